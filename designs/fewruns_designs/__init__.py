@@ -1,0 +1,1 @@
+"""Designs, surrogates and sensitivity indices: arrays in, arrays out."""
