@@ -1,0 +1,1 @@
+"""Tells you which expensive simulation to run next, and which inputs matter."""
