@@ -1,0 +1,1 @@
+"""Measurements against peers. Each module is one command: `python -m benchmarks.NAME`."""

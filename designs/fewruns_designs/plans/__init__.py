@@ -1,0 +1,1 @@
+"""Designs that are fixed before any result is known."""

@@ -1,0 +1,1 @@
+"""Indices, intervals and effects of any surrogate."""

@@ -1,0 +1,58 @@
+"""What every fitted surrogate provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.inputs import Space
+from fewruns_designs.shares import Decomposition
+
+Subsets = Sequence[Sequence[int]]
+"""Sets of factors, by column."""
+
+
+class Prediction(NamedTuple):
+    mean: Array
+    std: Array
+
+
+class Surrogate(ABC):
+    """A model of one scalar output, made by a `fit` function and never changed. All is in the output's own units."""
+
+    space: Space
+    points: Array
+    """The runs that it was fitted on, (runs, factors)."""
+    values: Array
+    held_out: Array
+    """Each run's value as predicted without that run."""
+    noise_variance: float
+    """The variance that a repeat of a run would show."""
+    error_variance: float
+    """Its mean squared distance from the true mean response, over the laws. The intervals rest on this."""
+    caveats: tuple[tuple[str, str], ...] = ()
+    """What the user should know of this fit, as (code, sentence)."""
+
+    @abstractmethod
+    def mean(self, points: Array) -> Array:
+        """The predicted mean response at each point."""
+
+    @abstractmethod
+    def predict(self, points: Array) -> Prediction:
+        """The mean response, and its uncertainty without the noise."""
+
+    @abstractmethod
+    def decompose(self, groups: Subsets = ()) -> Decomposition:
+        """The variance of `mean` over the laws, and its shares."""
+
+    def swapped(self, base: Array, other: Array, subsets: Subsets) -> Array:
+        """`mean` at `base` with each subset's columns taken from `other`, as (subsets, points)."""
+        columns = np.arange(self.space.dimension)
+        return np.array([self.mean(np.where(np.isin(columns, subset), other, base)) for subset in subsets])
+
+    @property
+    def q2(self) -> float:
+        """The share of the results' variance that held-out predictions explain."""
+        return float(1 - np.mean((self.values - self.held_out) ** 2) / np.var(self.values))
