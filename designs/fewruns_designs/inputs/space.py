@@ -1,5 +1,6 @@
 """The product of a study's input laws, as a unit cube with one side for each factor."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,14 @@ class Space:
     def size(self) -> float:
         """How many distinct points it holds: infinitely many, unless every factor is discrete."""
         return math.prod(float(law.levels or math.inf) for law in self.laws)
+
+    def every_point(self) -> Array:
+        """All the points of a finite space."""
+        levels = [
+            (np.arange(law.levels or 1) + 0.5) / (law.levels or 1) if law.ordered else law.quadrature(1)[0]
+            for law in self.laws
+        ]
+        return self.snap(np.array(list(itertools.product(*levels))))
 
     def to_rows(self, points: Array) -> list[dict[str, Any]]:
         """Points as runs carry them: named, in the user's units, constants included."""

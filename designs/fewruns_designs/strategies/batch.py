@@ -70,11 +70,7 @@ def select(
 def _candidates(space: Space, history: History, size: int, rng: np.random.Generator) -> Array:
     """Sobol' points, half of them pushed toward edges and tails; or all the points of a small finite space."""
     if space.size <= size + len(history.taken):
-        levels = [
-            law.quadrature(1)[0] if not law.ordered else (np.arange(law.levels or 1) + 0.5) / (law.levels or 1)
-            for law in space.laws
-        ]
-        return space.snap(rng.permutation(np.array(list(itertools.product(*levels)))))
+        return rng.permutation(space.every_point())
     points = sobol_points(space.dimension, size, rng=rng)
     for law, unit in zip(space.laws, points[size // 2 :].T, strict=True):
         if law.ordered and not law.periodic:

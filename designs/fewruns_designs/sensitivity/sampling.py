@@ -1,0 +1,78 @@
+"""Indices of any surrogate, by pick-and-freeze on Sobol' points.
+
+The additive trend is taken out first and accounted for exactly, so that only the remainder r is sampled. With Δ_u^A the
+change in r when a point of A takes the factors u from its partner in B, and Δ_u^B the converse:
+
+    total of u = E[(Δ_u^A)²]/2       closed variance of u = −E[Δ_u^A·Δ_u^B]/2       pair i, j = E[Δ_i^A·Δ_j^B]
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.sensitivity.trend import paired_points
+from fewruns_designs.shares import Decomposition, Shares
+from fewruns_designs.surrogate import Subsets, Surrogate
+
+FEWEST, MOST = 2**9, 2**13
+ACCURACY = 0.0007
+"""The standard error that the number of points aims at."""
+
+
+class Covariances(NamedTuple):
+    """Partial covariances among the outputs of several models. Subsets are the single factors, then the groups."""
+
+    mean: Array
+    whole: Array
+    """(models, models)"""
+    closed: Array
+    """(subsets, models, models)"""
+    total: Array
+    pairs: Array
+    """(factors, factors), summed over the models."""
+
+
+def sampled_covariances(models: Sequence[Surrogate], groups: Subsets, size: int) -> Covariances:
+    space = models[0].space
+    dimension, paired = space.dimension, paired_points(space, size)
+    subsets = [*([column] for column in range(dimension)), *groups]
+    sides = [
+        np.stack([model.swapped(base, other, [(), *subsets]) for model in models], axis=-1)
+        for base, other in (paired.sets, paired.sets[::-1])
+    ]
+    values = np.vstack([side[0] for side in sides])
+    mean, coefficients = paired.regress(values)
+    effects = np.array([basis @ part for basis, part in zip(paired.bases, coefficients, strict=True)])
+    exact = np.array([part.T @ part for part in coefficients])
+    remainder = values - mean - effects.sum(axis=0)
+
+    moved = np.array([(effects[subset, size:] - effects[subset, :size]).sum(axis=0) for subset in map(list, subsets)])
+    from_a, from_b = sides[0][1:] - sides[0][0] - moved, sides[1][1:] - sides[1][0] + moved
+    trend = np.array([exact[list(subset)].sum(axis=0) for subset in subsets])
+    flat_a, flat_b = (change[:dimension].reshape(dimension, -1) for change in (from_a, from_b))
+    pairs = flat_a @ flat_b.T / size
+    return Covariances(
+        mean,
+        exact.sum(axis=0) + remainder.T @ remainder / (2 * size),
+        trend - from_a.mT @ from_b / (2 * size),
+        trend + (from_a.mT @ from_a + from_b.mT @ from_b) / (4 * size),
+        (pairs + pairs.T) / 2 * (1 - np.eye(dimension)),
+    )
+
+
+def shares_of(variance: Array, closed: Array, total: Array, pairs: Array, dimension: int) -> Shares:
+    """Shares from partial variances, whose last axis is the single factors, then the groups."""
+    scale = np.maximum(variance, 1e-300)[..., None]
+    closed, total = closed / scale, total / scale
+    first, groups = np.s_[..., :dimension], np.s_[..., dimension:]
+    return Shares(closed[first], total[first], pairs / scale[..., None], closed[groups], total[groups]).consistent()
+
+
+def sampled_decomposition(model: Surrogate, groups: Subsets = ()) -> Decomposition:
+    dimension = model.space.dimension
+    parts = sampled_covariances([model], groups, 4096)
+    variance = parts.whole[0, 0]
+    shares = shares_of(variance, parts.closed[:, 0, 0], parts.total[:, 0, 0], parts.pairs, dimension)
+    return Decomposition(float(parts.mean[0]), float(variance), shares)

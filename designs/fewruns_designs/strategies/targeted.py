@@ -1,0 +1,68 @@
+"""Aim at the indices: choose the run that most reduces their posterior variance.
+
+To first order an index moves by E[ψ(x)·δf(x)]. With f centred, V its variance, f_i a main effect and E_i the mean over
+factor i, a first-order index has ψ = 2·(f_i − S_i·f)/V, and a total has ψ = 2·(f − E_i f − T_i·f)/V.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.gp import GaussianProcess
+from fewruns_designs.inputs import Space
+from fewruns_designs.sensitivity.trend import paired_points
+from fewruns_designs.strategies.batch import select
+from fewruns_designs.strategies.gaussian import VarianceReduction
+from fewruns_designs.strategies.history import History
+
+HALF = 512
+SWAPS = 3
+
+
+def targeted_points(
+    space: Space,
+    history: History,
+    models: Sequence[GaussianProcess],
+    count: int,
+    *,
+    rng: np.random.Generator,
+    repeats: bool = False,
+) -> Array:
+    return select(
+        space, history, count, lambda points: [_criterion(model, points) for model in models], rng=rng, repeats=repeats
+    )
+
+
+def influences(model: GaussianProcess) -> tuple[Array, Array]:
+    """Integration points, and ψ/2 on them for every first-order and total index, as (indices, points)."""
+    space = model.space
+    paired = paired_points(space, HALF)
+    points = np.vstack(paired.sets)
+    values = model.mean(points)
+    mean, coefficients = paired.regress(values[:, None])
+    centred = values - mean
+    effects = np.array([basis @ part[:, 0] for basis, part in zip(paired.bases, coefficients, strict=True)])
+    singles = [[column] for column in range(space.dimension)]
+    # f − E_i f is the main effect, and what the remainder loses when factor i is drawn again.
+    partners, involved = np.vstack(paired.sets[::-1]), np.zeros_like(effects)
+    for swap in range(SWAPS):
+        order = np.roll(np.arange(len(points)), HALF) ^ swap
+        involved += values - model.swapped(points, points[order], singles) + effects[:, order]
+    parts = np.vstack([effects, involved / SWAPS])
+    variance = max(float(centred @ centred), 1e-300)
+    return points, (parts - np.outer(parts @ centred / variance, centred)) / variance
+
+
+def _criterion(model: GaussianProcess, candidates: Array) -> VarianceReduction:
+    posterior, kernel = model.posterior, model.posterior.kernel
+    points, psi = influences(model)
+    psi = psi * model.warp.slope(posterior.mean(points))
+    explained = posterior.explained(candidates)
+    cross = psi @ kernel(points, candidates) - (psi @ posterior.explained(points)) @ explained.T
+    variance = kernel.diagonal(candidates) - (explained**2).sum(axis=1)
+
+    def column(index: int) -> Array:
+        return np.asarray(kernel(candidates[[index]], candidates)[0] - explained @ explained[index])
+
+    return VarianceReduction(variance, column, posterior.noise, cross)
