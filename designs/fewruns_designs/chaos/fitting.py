@@ -1,0 +1,116 @@
+"""From a campaign's choices and its runs to a fitted chaos."""
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.chaos.expansion import Expansion
+from fewruns_designs.chaos.model import Chaos
+from fewruns_designs.chaos.projection import project, runs_at_nodes
+from fewruns_designs.chaos.regression import SOLVERS, SPARSE, Fit, Regression
+from fewruns_designs.chaos.resampling import BAGS, bootstraps, committee
+from fewruns_designs.chaos.runs import Runs
+from fewruns_designs.inputs import Space
+from fewruns_designs.plans.smolyak import smolyak_grid
+from fewruns_designs.plans.truncation import count_terms, spelled
+
+MOST_TERMS = 50_000
+MOST_DENSE_TERMS = 3_500
+MANY_RUNS = 1500
+"""With more runs than this, choosing terms hardly flatters the leave-one-out error, and refits are not worth their time."""
+POOR = 0.05
+"""A fixed degree is too low if it leaves this share of the variance unexplained."""
+
+
+def check_chaos(
+    space: Space,
+    *,
+    solver: str = "lars",
+    degree: int | None = None,
+    q_norm: float | None = None,
+    level: int | None = None,
+    bagging: str | None = None,
+) -> None:
+    """Raise ValueError, with the reason, for choices that cannot be fitted."""
+    if solver == "projection":
+        if level is None:
+            raise ValueError("The projection solver needs a Smolyak design.")
+        if bagging:
+            raise ValueError("Projection needs every node of its grid, so it cannot be bagged. Choose another solver.")
+        if degree and degree > level:
+            raise ValueError(
+                f"A Smolyak grid of level {level} projects a chaos of degree {level} at most, not {degree}."
+            )
+        degree = degree or level
+    elif solver not in SOLVERS:
+        raise ValueError(f"There is no solver {solver!r}. Choose among projection, {', '.join(SOLVERS)}.")
+    most = MOST_TERMS if solver in (*SPARSE, "projection") else MOST_DENSE_TERMS
+    if degree and (count := count_terms(space, degree, q_norm or 1)) > most:
+        raise ValueError(
+            f"A chaos of degree {degree} in {space.dimension} inputs would have {spelled(count)} terms, and the {solver} "
+            f"solver allows {most:,}. Lower the degree or q_norm, or leave the degree out."
+        )
+
+
+def fit_chaos(
+    space: Space,
+    points: Array,
+    values: Array,
+    *,
+    solver: str = "lars",
+    degree: int | None = None,
+    q_norm: float | None = None,
+    bagging: str | None = None,
+    level: int | None = None,
+    rng: np.random.Generator,
+) -> Chaos:
+    """Without `degree`, leave-one-out error chooses it; for `projection` it is `level`, that of the Smolyak grid."""
+    check_chaos(space, solver=solver, degree=degree, q_norm=q_norm, level=level, bagging=bagging)
+    runs = Runs.of(space, points, values, rng)
+    size = len(runs.values)
+    regression = Regression(space, "lars" if solver == "projection" else solver, degree, q_norm)
+    caveats = []
+    if solver == "projection" and level is not None:
+        grid = smolyak_grid(space, level)
+        rows = runs_at_nodes(space, grid, runs.points)
+        if not (missing := np.count_nonzero(rows < 0)):
+            fit = project(space, grid, runs, rows, degree or level, q_norm or 1)
+            if level < min(space.dimension, 2):  # No run of such a grid moves two inputs at once.
+                fit = fit._replace(error=max(fit.error, float(np.var(runs.values))))
+            return Chaos(space, points, values, runs, fit, regression, True, _too_low(fit, runs, "Smolyak level"))
+        message = (
+            f"{missing} of the grid's {len(rows)} nodes have no result, so the coefficients are by sparse regression."
+        )
+        caveats.append(("projection_fallback", message))
+    if size < 3:
+        constant = Expansion(np.zeros((0, 1), np.intp), runs.values.mean(keepdims=True))
+        fit = Fit(constant, 2 * (runs.values - runs.values.mean()), 1.0, 0)
+    else:
+        fit = _bagged(regression, runs, bagging == "median", rng) if bagging else regression(runs.points, runs.values)
+    if degree:
+        count = count_terms(space, degree, q_norm or 1)
+        if size > 2 * count:
+            caveats += _too_low(fit, runs, "degree")
+        elif solver == "least_squares" and size <= count:
+            message = f"{size} runs cannot determine {count:,.0f} terms, so only their principal components are fitted."
+            caveats.append(("too_many_terms", message))
+    return Chaos(
+        space, points, values, runs, fit, regression, bool(bagging) or not 3 <= size <= MANY_RUNS, tuple(caveats)
+    )
+
+
+def _bagged(regression: Regression, runs: Runs, median: bool, rng: np.random.Generator) -> Fit:
+    """The median is of each coefficient, so that the model is still a chaos with exact indices."""
+    size = len(runs.values)
+    bags = committee(regression, runs, bootstraps(size, BAGS if size <= MANY_RUNS else 3, rng))
+    terms, coefficients = bags.members
+    expansion = Expansion(terms, (np.median if median else np.mean)(coefficients, axis=0)).pruned()
+    residuals = runs.values - bags.held_out(regression, runs, median=median)
+    return Fit(expansion, residuals, float(np.mean(residuals**2)), regression.degree or 0)
+
+
+def _too_low(fit: Fit, runs: Runs, setting: str) -> tuple[tuple[str, str], ...]:
+    if fit.error - runs.noise <= POOR * np.var(runs.values) and fit.degree:
+        return ()
+    return (
+        ("degree_too_low", f"A chaos of degree {fit.degree} is too low to describe this output. Raise the {setting}."),
+    )

@@ -1,0 +1,103 @@
+"""A fitted polynomial chaos."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.chaos.expansion import Expansion, aligned
+from fewruns_designs.chaos.regression import Fit, Regression
+from fewruns_designs.chaos.resampling import committee, folds
+from fewruns_designs.chaos.runs import Runs
+from fewruns_designs.inputs import Space
+from fewruns_designs.plans.truncation import STRIDE
+from fewruns_designs.shares import Decomposition
+from fewruns_designs.surrogate import Prediction, Subsets, Surrogate
+
+
+class Validation(NamedTuple):
+    """In the standard units of `Runs`."""
+
+    residuals: Array
+    deviations: Expansion
+    """How refits differ from the fit, one in each row."""
+
+    @property
+    def spread(self) -> float:
+        """Their mean square over the laws."""
+        return float(np.mean(np.sum(self.deviations.coefficients**2, axis=1)))
+
+
+@dataclass(eq=False, repr=False)
+class Chaos(Surrogate):
+    space: Space
+    points: Array
+    values: Array
+    runs: Runs
+    fit: Fit
+    regression: Regression
+    """How to fit part of the runs in the same way."""
+    validated: bool
+    """Whether the fit's own residuals are honest already."""
+    caveats: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        self.noise_variance = self.runs.noise * self.runs.scale**2
+
+    @property
+    def degree(self) -> int:
+        return self.fit.degree
+
+    def terms(self) -> list[tuple[dict[str, int], float]]:
+        """The constant, then each term by falling size, as the number of each factor's function, and the coefficient.
+
+        A polynomial's number is its degree. An angle's are 2k − 1 for cos kθ and 2k for sin kθ.
+        """
+        terms, coefficients = self.fit.expansion.terms.tolist(), self.fit.expansion.coefficients * self.runs.scale
+        named = [{self.space.names[code // STRIDE]: code % STRIDE for code in term if code} for term in terms]
+        ranked = sorted(zip(named, coefficients[1:].tolist(), strict=True), key=lambda term: -abs(term[1]))
+        return [({}, self.runs.centre + float(coefficients[0])), *ranked]
+
+    def mean(self, points: Array) -> Array:
+        return self.runs.centre + self.runs.scale * self.fit.expansion.at(self.space, points)
+
+    def predict(self, points: Array) -> Prediction:
+        """The error's variance is that of refits at the point, plus an even share of the rest."""
+        local = np.mean(self._validation.deviations.at(self.space, points) ** 2, axis=0) - self._validation.spread
+        return Prediction(self.mean(points), np.sqrt(np.maximum(self.error_variance + self.runs.scale**2 * local, 0)))
+
+    def decompose(self, groups: Subsets = ()) -> Decomposition:
+        coefficients = self.fit.expansion.coefficients * self.runs.scale
+        shares = self.fit.expansion.shares(self.space.dimension, groups)
+        return Decomposition(self.runs.centre + float(coefficients[0]), float(np.sum(coefficients[1:] ** 2)), shares)
+
+    @cached_property
+    def held_out(self) -> Array:  # type: ignore[override]
+        return self.runs.centre + self.runs.scale * (self.runs.values - self._validation.residuals)[self.runs.rows]
+
+    @cached_property
+    def error_variance(self) -> float:  # type: ignore[override]
+        """The held-out error less the noise in it, plus what refits show to be unsettled away from the runs."""
+        noise = self.runs.noise * np.mean(1 / np.bincount(self.runs.rows))
+        missed = max(
+            np.mean(self._validation.residuals**2) - noise, noise * len(self.fit.expansion.terms) / len(self.values)
+        )
+        return (
+            float(max(missed, self.fit.error - noise if self.validated else 0) + self._validation.spread)
+            * self.runs.scale**2
+        )
+
+    @cached_property
+    def _validation(self) -> Validation:
+        """Leave-one-out flatters a model whose terms the same runs chose, so each fold chooses its own."""
+        size, expansion = len(self.runs.values), self.fit.expansion
+        if self.validated:
+            return Validation(self.fit.residuals, Expansion(expansion.terms[:0], np.zeros((1, 1))))
+        refits = committee(self.regression, self.runs, folds(size, 10 if size <= 100 else 5))
+        terms, coefficients = aligned(
+            [expansion, *(Expansion(refits.members.terms, row) for row in refits.members.coefficients)]
+        )
+        residuals = self.runs.values - refits.held_out(self.regression, self.runs)
+        return Validation(residuals, Expansion(terms, coefficients[1:] - coefficients[0]))
