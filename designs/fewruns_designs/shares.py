@@ -24,7 +24,7 @@ class Shares(NamedTuple):
         first = first / np.maximum(first.sum(axis=-1, keepdims=True) * (1 + 1e-14), 1)
         total = np.clip(self.total, first, 1)
         room = total - first
-        pairs = np.clip(self.pairs, 0, np.minimum(room[..., None], room[..., None, :]))
+        pairs = np.clip(self.pairs, 0, np.minimum.outer(room, room) if room.ndim == 1 else 1)
         group_first = np.clip(self.group_first, 0, 1)
         return Shares(first, total, pairs, group_first, np.clip(self.group_total, group_first, 1))
 

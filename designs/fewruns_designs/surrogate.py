@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from fewruns_designs.arrays import Array
+from fewruns_designs.arrays import Array, Mask
 from fewruns_designs.inputs import Space
 from fewruns_designs.shares import Decomposition
 
@@ -17,6 +18,19 @@ Subsets = Sequence[Sequence[int]]
 class Prediction(NamedTuple):
     mean: Array
     std: Array
+
+
+class Misfit(NamedTuple):
+    """What intervals need to know of a fit. For a series, the variances may be one for each step."""
+
+    error: Array | float
+    noise: Array | float
+    runs: int
+
+
+def varies(values: Array) -> Mask:
+    """Whether results, along the first axis, differ by more than rounding."""
+    return np.asarray(np.ptp(values, axis=0) > 1e-14 * np.abs(values).max(axis=0) + 1e-140)
 
 
 class Surrogate(ABC):
@@ -56,3 +70,19 @@ class Surrogate(ABC):
     def q2(self) -> float:
         """The share of the results' variance that held-out predictions explain."""
         return float(1 - np.mean((self.values - self.held_out) ** 2) / np.var(self.values))
+
+    @property
+    def misfit(self) -> Misfit:
+        return Misfit(self.error_variance, self.noise_variance, len(self.values))
+
+    @cached_property
+    def repeats(self) -> tuple[int, float]:
+        """How many runs repeat an earlier one, and the variance that they show."""
+        _, groups, sizes = np.unique(self.points.round(10), axis=0, return_inverse=True, return_counts=True)
+        centred = self.values - self.values[np.unique(groups, return_index=True)[1]][groups]
+        count = len(groups) - len(sizes)
+        return count, float(((centred - (np.bincount(groups, centred) / sizes)[groups]) ** 2).sum() / max(count, 1))
+
+    @property
+    def has_noisy_repeats(self) -> bool:
+        return bool(self.repeats[1] > 1e-12 * self.values.var())

@@ -31,10 +31,12 @@ class Covariances(NamedTuple):
     """(subsets, models, models)"""
     total: Array
     pairs: Array
-    """(factors, factors), summed over the models."""
+    """(factors, factors), for the models together, under the given metric."""
 
 
-def sampled_covariances(models: Sequence[Surrogate], groups: Subsets, size: int) -> Covariances:
+def sampled_covariances(
+    models: Sequence[Surrogate], groups: Subsets, size: int, metric: Array | None = None
+) -> Covariances:
     space = models[0].space
     dimension, paired = space.dimension, paired_points(space, size)
     subsets = [*([column] for column in range(dimension)), *groups]
@@ -51,7 +53,8 @@ def sampled_covariances(models: Sequence[Surrogate], groups: Subsets, size: int)
     moved = np.array([(effects[subset, size:] - effects[subset, :size]).sum(axis=0) for subset in map(list, subsets)])
     from_a, from_b = sides[0][1:] - sides[0][0] - moved, sides[1][1:] - sides[1][0] + moved
     trend = np.array([exact[list(subset)].sum(axis=0) for subset in subsets])
-    flat_a, flat_b = (change[:dimension].reshape(dimension, -1) for change in (from_a, from_b))
+    weighed = from_b if metric is None else from_b @ metric
+    flat_a, flat_b = (change[:dimension].reshape(dimension, -1) for change in (from_a, weighed))
     pairs = flat_a @ flat_b.T / size
     return Covariances(
         mean,

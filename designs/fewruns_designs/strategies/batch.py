@@ -15,6 +15,8 @@ from fewruns_designs.strategies.failures import success_chance
 from fewruns_designs.strategies.history import History
 
 CANDIDATES = 1024
+CAUTION = 12
+"""A model is least sure where runs fail, so its pull toward there must be outweighed many times."""
 MOST_PENDING = 512
 """A criterion is told of this many pending points, the latest. Older ones still keep new points away."""
 
@@ -51,7 +53,7 @@ def select(
     embedded = space.embed(candidates)
     barred = {point.tobytes() for point in (history.failed if repeats else history.taken)}
     is_open = np.array([point.tobytes() not in barred for point in candidates])
-    weights = success_chance(space, history, candidates)
+    weights = success_chance(space, history, candidates) ** CAUTION
     gaps = cdist(embedded, space.embed(pending)).min(axis=1, initial=np.inf)
     # A criterion with nothing left to learn would pile a batch up in one corner.
     spacing = 0.5 * np.sqrt(space.dimension / 6) * (count + len(history.taken)) ** (-1 / space.dimension)

@@ -1,0 +1,115 @@
+"""An output that is a series: a few principal components, each with its own surrogate."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import svd
+from scipy.sparse.linalg import svds
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.inputs import Space
+from fewruns_designs.sensitivity.intervals import Intervals, intervals
+from fewruns_designs.sensitivity.sampling import sampled_covariances, shares_of
+from fewruns_designs.shares import Decomposition, Shares
+from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate, varies
+
+MOST_COMPONENTS = 12
+NEGLIGIBLE = 1e-5
+POINTS = 1024
+
+
+class Series(Surrogate):
+    """y(x, t) = offset(t) + Σ_c loadings[t, c]·component_c(x). As a scalar surrogate, it is the mean over the steps."""
+
+    def __init__(self, space: Space, points: Array, table: Array, fit: Callable[[int, Array], Surrogate]) -> None:
+        """`table` is (runs, steps), and `fit(c, scores)` makes component c's surrogate."""
+        self.space, self.points, self.table, self.offset = space, points, table, table.mean(axis=0)
+        self.varying = varies(table)
+        centred = (table - self.offset) * self.varying
+        scores = _principal_scores(centred)
+        self.loadings: Array = centred.T @ scores
+        self.components = [fit(index, column) for index, column in enumerate(scores.T)]
+        self.weights = self.loadings.mean(axis=0)
+
+        held_out = np.column_stack([component.held_out for component in self.components])
+        self.step_misses = ((centred - held_out @ self.loadings.T) ** 2).mean(axis=0)
+        truncation = ((centred - scores @ self.loadings.T) ** 2).mean(axis=0)
+        errors, noises = np.array([(part.error_variance, part.noise_variance) for part in self.components]).T
+        # What the components leave out is taken to be noise as far as their own misses are.
+        noisy = noises[-1] / max(noises[-1] + errors[-1], 1e-300)
+        self.step_errors = self.loadings**2 @ errors + (1 - noisy) * truncation
+        self.step_noises = self.loadings**2 @ noises + noisy * truncation
+        self.values, self.held_out = table.mean(axis=1), self.offset.mean() + held_out @ self.weights
+        self.error_variance, self.noise_variance = float(self.weights**2 @ errors), float(self.weights**2 @ noises)
+        self.caveats = self.components[0].caveats
+
+    @property
+    def leading(self) -> list[Surrogate]:
+        """The components, at most three, that hold enough of the variance to steer a design."""
+        sizes = (self.loadings**2).sum(axis=0)
+        return [self.components[index] for index in np.argsort(-sizes)[:3] if sizes[index] > 0.05 * sizes.max()]
+
+    def mean(self, points: Array) -> Array:
+        return np.asarray(self.swapped(points, points, [()])[0])
+
+    def swapped(self, base: Array, other: Array, subsets: Subsets) -> Array:
+        values = np.stack([component.swapped(base, other, subsets) for component in self.components], axis=-1)
+        return np.asarray(self.offset.mean() + values @ self.weights)
+
+    def predict(self, points: Array) -> Prediction:
+        mean, std = self.predict_steps(points)
+        return Prediction(mean.mean(axis=1), std.mean(axis=1))
+
+    def predict_steps(self, points: Array) -> Prediction:
+        """Each as (points, steps)."""
+        means, stds = np.stack([component.predict(points) for component in self.components], axis=-1)
+        return Prediction(self.offset + means @ self.loadings.T, np.sqrt(stds**2 @ self.loadings.T**2))
+
+    @property
+    def q2(self) -> float:
+        return float(1 - self.step_misses.sum() / self.table.var(axis=0).sum())
+
+    @property
+    def misfit(self) -> Misfit:
+        return Misfit(float(self.step_errors.mean()), float(self.step_noises.mean()), len(self.values))
+
+    def decompose(self, groups: Subsets = ()) -> Decomposition:
+        return self.decompose_steps(groups)[0]
+
+    def decompose_steps(self, groups: Subsets = ()) -> tuple[Decomposition, "Steps"]:
+        """The summary, in which each step weighs by its variance, and each step's own indices."""
+        dimension, loadings = self.space.dimension, self.loadings
+        metric = loadings.T @ loadings / len(loadings)
+        parts = sampled_covariances(self.components, groups, POINTS, metric)
+        products = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(loadings), -1)
+        variance = products @ parts.whole.ravel()
+        closed, total = (products @ part.reshape(len(part), -1).T for part in (parts.closed, parts.total))
+        means = self.offset + loadings @ parts.mean
+        summary = shares_of(variance.mean(), closed.mean(axis=0), total.mean(axis=0), parts.pairs, dimension)
+        shares = shares_of(variance, closed, total, np.zeros((1, 1)), dimension)
+        misfit = Misfit(self.step_errors, self.step_noises, len(self.values))
+        steps = Steps(means, variance, shares, intervals(shares, variance, misfit))
+        return Decomposition(float(means.mean()), float(variance.mean()), summary), steps
+
+
+class Steps(NamedTuple):
+    """Each has a leading axis of steps. Pairs are not given."""
+
+    mean: Array
+    variance: Array
+    shares: Shares
+    bounds: Intervals
+
+
+def _principal_scores(centred: Array) -> Array:
+    """Orthonormal scores, (runs, components). Steps are partly levelled first, so that quiet ones are kept too."""
+    spread = centred.std(axis=0)
+    levelled = centred / np.sqrt(np.where(spread > 0, spread * spread.max(), 1))
+    if min(levelled.shape) > 600:
+        scores, sizes, _ = svds(levelled, MOST_COMPONENTS, rng=0)
+    else:
+        scores, sizes, _ = svd(levelled, full_matrices=False)
+    order = np.argsort(-sizes)[:MOST_COMPONENTS]
+    scores = scores[:, order[sizes[order] ** 2 > NEGLIGIBLE * (sizes**2).sum()]]
+    return np.asarray(scores * np.sign(scores[0] + 1e-300))
