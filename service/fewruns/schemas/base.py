@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, ValidationError
+from pydantic_core import from_json
 
-from fewruns.errors import Fault, InvalidInput
+from fewruns.errors import Fault, InvalidInput, Malformed, TooLarge
 from fewruns.schemas import limits
 
 
@@ -49,6 +50,16 @@ Positive = Annotated[float, Field(strict=True, gt=0)]
 LeaseSeconds = Annotated[float, Field(gt=0, le=limits.LEASE_SECONDS)]
 Level = StrictBool | StrictInt | Number | Name
 Value = bool | int | float | str
+
+
+def parse_json(body: bytes) -> Any:
+    """Like `json.loads`, NaN and Infinity included, but with a limit on nesting and no broken Unicode."""
+    try:
+        return from_json(body.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise TooLarge(f"the JSON is nested more than {limits.NESTING} deep") from None
+        raise Malformed(f"this is not valid JSON: {error}") from None
 
 
 def explain(errors: Iterable[Mapping[str, Any]], data: object) -> InvalidInput:

@@ -1,0 +1,3 @@
+from fewruns.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""Write a campaign's report."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Run a simulator until its campaign is finished."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,7 @@
+"""A campaign's figures and report."""
+
+from fewruns.client.handle import CampaignHandle
+
+
+class Reports(CampaignHandle):
+    pass

@@ -1,0 +1,1 @@
+"""The service: an HTTP API and a dashboard over the use cases in `campaigns`."""

@@ -1,0 +1,1 @@
+"""Routes that parse, call a use case, and return."""
