@@ -1,0 +1,164 @@
+"""The kernel of main effects and pairs: Σ_i σ_i·k_i + Σ_{i<j} σ_ij·k_i·k_j, each k_i centred (equation 4).
+
+With the k_i stacked, the pairs are one product with the matrix σ_ij, so no pair's own kernel matrix is ever formed.
+"""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.gp.centred import centred_kernel
+from fewruns_designs.gp.kernel import Backward, Prior, Term
+from fewruns_designs.inputs import Space
+from fewruns_designs.surrogate import Subsets
+
+FREE_PAIRS = 12
+"""Up to this many factors, each pair's variance has a parameter of its own."""
+HEREDITY = 0.6
+BLOCK = 2**14
+
+
+class Sites(NamedTuple):
+    coordinates: Array
+    """(points, factors)"""
+
+
+class Parameters(NamedTuple):
+    """Those of the kept factors."""
+
+    rates: Array
+    mains: Array
+    pairs: Array
+    """Symmetric, with a zero diagonal."""
+
+
+class CentredSum(Term[Sites]):
+    """Its parameters are the log rates, the log σ_i, then v and δ, with which a pair leans on its two main effects:
+
+    log σ_ij = u_i + u_j + δ_ij,   u_i = HEREDITY·log σ_i + v_i
+    """
+
+    def __init__(self, space: Space, circular: str, nodes: int) -> None:
+        size = self.dimension = space.dimension
+        self.kernels = [centred_kernel(law, circular, nodes) for law in space.laws]
+        self.kept = list(range(size))
+        self.radius_of = {space.columns[name][1]: space.columns[name][0] for name in space.disks}
+        self.centres = {c: self.kernels[c].coordinates(np.zeros(1))[0] for c in self.radius_of.values()}
+        self.free = np.triu_indices(size if size <= FREE_PAIRS else 0, 1)
+        self.prior = Prior.joined(
+            *(kernel.prior for kernel in self.kernels),
+            Prior.of(size, start=-np.log(size), mean=-2, std=2.5, shared_std=2, bounds=(-22, 6)),
+            Prior.of(size, start=-0.5 - 0.4 * np.log(size), mean=-1, std=1.5, shared_std=1.5, bounds=(-10, 8)),
+            Prior.of(len(self.free[0]), start=0, mean=0, std=2, bounds=(-12, 8)),
+        )
+
+    def encode(self, points: Array) -> Sites:
+        return Sites(
+            np.array([kernel.coordinates(unit) for kernel, unit in zip(self.kernels, points.T, strict=True)]).T
+        )
+
+    def averaged(self, kept: Sequence[int]) -> "CentredSum":
+        """The kernel of the mean over all other factors. Every term that has one of them drops out."""
+        term = copy.copy(self)
+        term.kept = list(kept)
+        return term
+
+    def unpack(self, theta: Array) -> Parameters:
+        rates, mains, leanings = theta[: 3 * self.dimension].reshape(3, -1)
+        logs = np.add.outer(*[HEREDITY * mains + leanings] * 2)
+        logs[self.free] += theta[3 * self.dimension :]
+        pairs = np.triu(np.exp(logs), 1)
+        kept = self.kept
+        return Parameters(np.exp(rates[kept]), np.exp(mains[kept]), (pairs + pairs.T)[np.ix_(kept, kept)])
+
+    def _at_centre(self, column: int, sites: Sites) -> Array | slice:
+        """A disk's centre has no angle. Its value is the mean over angles, in which the angle's terms vanish."""
+        if (radius := self.radius_of.get(column)) is None:
+            return slice(0)
+        return np.asarray(sites.coordinates[:, radius] == self.centres[radius])
+
+    def factor(self, column: int, rate: float, a: Sites, b: Sites, between: Array | None = None) -> Array:
+        """One factor's k_i. Given that as `between`, its slope."""
+        kernel, right = self.kernels[column], b.coordinates[:, column]
+        left = right if a is b else a.coordinates[:, column]
+        matrix = kernel.between(rate, left, right) if between is None else kernel.slope(rate, left, right, between)
+        matrix[self._at_centre(column, a)] = matrix[:, self._at_centre(column, b)] = 0
+        return matrix
+
+    def _stacks(self, fit: Parameters, a: Sites, b: Sites) -> Iterator[tuple[slice, Sites, Array, Array]]:
+        """For each block of `a`: its rows, its sites, and k_i and Σ_j σ_ij·k_j as (factors, rows, len(b))."""
+        height, width = len(a.coordinates), len(b.coordinates)
+        step = max(BLOCK // max(width, 1), 1)
+        for start in range(0, height, step):
+            rows = slice(start, start + step)
+            block = a if height <= step else Sites(a.coordinates[rows])
+            stack = np.empty((len(self.kept), len(block.coordinates), width))
+            for layer, column, rate in zip(stack, self.kept, fit.rates, strict=True):
+                layer[:] = self.factor(column, rate, block, b)
+            yield rows, block, stack, np.tensordot(fit.pairs, stack, 1)
+
+    def between(self, theta: Array, a: Sites, b: Sites) -> Array:
+        fit, matrix = self.unpack(theta), np.empty((len(a.coordinates), len(b.coordinates)))
+        for rows, _, stack, partners in self._stacks(fit, a, b):
+            matrix[rows] = _total(fit, stack, partners)
+        return matrix
+
+    def diagonal(self, theta: Array, a: Sites) -> Array:
+        fit, stack = self.unpack(theta), np.empty((len(self.kept), len(a.coordinates)))
+        for layer, column, rate in zip(stack, self.kept, fit.rates, strict=True):
+            layer[:] = self.kernels[column].diagonal(rate, a.coordinates[:, column])
+            layer[self._at_centre(column, a)] = 0
+        return _total(fit, stack, fit.pairs @ stack)
+
+    def gram(self, theta: Array, a: Sites) -> tuple[Array, Backward]:
+        fit = self.unpack(theta)
+
+        def backward(w: Array, alpha: Array) -> tuple[Array, Array]:
+            # Row by row, Σ_b ∂K[a, b]/∂θ times W[a, b], and times α[b].
+            sums = np.empty((len(alpha), len(theta), 2))
+            for rows, block, stack, partners in self._stacks(fit, a, a):
+                both = np.stack(np.broadcast_arrays(w[rows], alpha), axis=-1)
+                by_leaning = (stack * partners).swapaxes(0, 1) @ both
+                by_main = fit.mains[:, None] * (stack.swapaxes(0, 1) @ both) + HEREDITY * by_leaning
+                partners += fit.mains[:, None, None]
+                for column, rate in enumerate(fit.rates):
+                    partners[column] *= self.factor(column, rate, block, a, stack[column])
+                by_pair = self._by_pair(fit, stack.swapaxes(0, 1), both)
+                sums[rows] = np.hstack([partners.swapaxes(0, 1) @ both, by_main, by_leaning, by_pair])
+            return sums[..., 0].sum(axis=0), sums[..., 1]
+
+        return self.between(theta, a, a), backward
+
+    def _by_pair(self, fit: Parameters, stack: Array, both: Array) -> Array:
+        """Σ_b σ_ij·k_i·k_j·both for each free pair, as (rows, pairs, 2), from (rows, factors, runs)."""
+        left, right = self.free
+        if not len(left):
+            return np.empty((len(stack), 0, 2))
+        sums = [((stack * both[:, None, :, side]) @ stack.mT)[:, left, right] for side in (0, 1)]
+        return np.asarray(np.stack(sums, axis=-1) * fit.pairs[left, right, None])
+
+    def swapped(
+        self, theta: Array, base: Sites, other: Sites, subsets: Subsets, centres: Sites, weights: Array
+    ) -> Array:
+        """The kernel is linear in each k_i, so a swap of one factor costs only that factor."""
+        fit, values = self.unpack(theta), np.empty((len(subsets), len(base.coordinates)))
+        places = {column: place for place, column in enumerate(self.kept)}
+        on_disks = {*self.radius_of, *self.centres}
+        for rows, block, stack, partners in self._stacks(fit, base, centres):
+            values[:, rows] = _total(fit, stack, partners) @ weights
+            for row, subset in zip(values, subsets, strict=True):
+                mixed = Sites(block.coordinates.copy())
+                mixed.coordinates[:, list(subset)] = other.coordinates[rows, list(subset)]
+                if len(subset) > 1 or on_disks.intersection(subset):
+                    row[rows] = self.between(theta, mixed, centres) @ weights
+                elif len(subset) and (place := places.get(subset[0])) is not None:
+                    change = self.factor(subset[0], fit.rates[place], mixed, centres) - stack[place]
+                    row[rows] += (change * (fit.mains[place] + partners[place])) @ weights
+        return values
+
+
+def _total(fit: Parameters, stack: Array, partners: Array) -> Array:
+    return np.asarray(np.tensordot(fit.mains, stack, 1) + np.einsum("i...,i...->...", stack, partners) / 2)

@@ -1,0 +1,109 @@
+"""Kriging with centred kernels, whose mean splits into main effects and pairs in closed form.
+
+The model and the equations are those of Padonou and Roustant, "Analyse de sensibilité en domaine circulaire".
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import cast
+
+import numpy as np
+
+from fewruns_designs.arrays import Array
+from fewruns_designs.gp.centred import CIRCULAR
+from fewruns_designs.gp.centred_sum import CentredSum, Sites
+from fewruns_designs.gp.kernel import Kernel
+from fewruns_designs.gp.likelihood import Likelihood, Trial
+from fewruns_designs.gp.process import GaussianProcess, Memory
+from fewruns_designs.inputs import Space
+from fewruns_designs.shares import Decomposition, Shares
+from fewruns_designs.surrogate import Subsets
+
+FINE, COARSE = 160, 40
+"""Nodes of each factor's quadrature. The coarse rule serves while learning, and with many factors."""
+MANY_FACTORS = 30
+FRESH_START = 150
+"""Up to this many runs, the likelihood's best peak may still move, so a remembered one is not enough."""
+
+
+class Kriging(GaussianProcess):
+    @property
+    def term(self) -> CentredSum:
+        return cast(CentredSum, self.posterior.kernel.terms[0])
+
+    def averaged(self, kept: Sequence[int]) -> "Kriging":
+        """The process averaged over all factors but these. Equation 6's terms are differences of such means."""
+        model = copy.copy(self)
+        model.posterior = replace(
+            self.posterior, kernel=replace(self.posterior.kernel, terms=[self.term.averaged(kept)])
+        )
+        vars(model).pop("variances", None)
+        return model
+
+    @cached_property
+    def variances(self) -> Array:
+        """Equation 7's αᵀΓα, as (factors, factors): main effects on the diagonal, and pairs beside it.
+
+        Γ_i = F_iᵀF_i, where F_i is k_i between the quadrature's nodes and the runs. Applying α to F, rather than to Γ,
+        keeps the digits that a large α would cancel.
+        """
+        term, posterior = self.term, self.posterior
+        fit, centres, roots = term.unpack(posterior.kernel.theta), term.encode(posterior.centres), []
+        for column, rate in zip(term.kept, fit.rates, strict=True):
+            kernel = term.kernels[column]
+            nodes = np.full((len(kernel.nodes), term.dimension), np.nan)
+            nodes[:, column] = kernel.nodes
+            roots.append(np.sqrt(kernel.weights)[:, None] * term.factor(column, rate, Sites(nodes), centres))
+        weighted = [root * posterior.weights for root in roots]
+        kept = np.diag([np.sum(root.sum(axis=1) ** 2) for root in weighted]) * fit.mains**2
+        for i, j in combinations(range(len(roots)), 2):
+            kept[i, j] = kept[j, i] = fit.pairs[i, j] ** 2 * np.sum((weighted[i] @ roots[j].T) ** 2)
+        variances = np.zeros((term.dimension, term.dimension))
+        variances[np.ix_(term.kept, term.kept)] = kept * self.warp.slope(self.latent[:1]) ** 2
+        return variances
+
+    def decompose(self, groups: Subsets = ()) -> Decomposition:
+        variance = float(np.triu(self.variances).sum())
+        shares = self.variances / max(variance, 1e-300)
+        first, total = shares.diagonal(), shares.sum(axis=1)
+        pairs = shares - np.diag(first)
+        members = [list(group) for group in groups]
+        within = np.array([pairs[np.ix_(group, group)].sum() / 2 for group in members])
+        group_first, group_total = (np.array([part[group].sum() for group in members]) for part in (first, total))
+        mean = float(self.averaged([]).mean(self.points[:1])[0])
+        return Decomposition(
+            mean, variance, Shares(first, total, pairs, group_first + within, group_total - within).consistent()
+        )
+
+
+def fit_kriging(space: Space, points: Array, values: Array, *, memory: Memory | None = None) -> Kriging:
+    """If there are angles, each family of circular kernels is fitted, and the likelier is kept."""
+    families = list(CIRCULAR)[: None if any(law.periodic for law in space.laws) else 1]
+    many = space.dimension > MANY_FACTORS
+    # Runs are drawn by rank of value, so that the choice depends neither on their order nor on where 0° is.
+    subset = values.argsort(kind="stable")[np.random.default_rng(0).permutation(len(values))[: 500 if many else 300]]
+    fits = {
+        family: _learned(_term(space, family, COARSE), points[subset], values[subset], (memory or {}).get(family))
+        for family in families
+    }
+    family = min(fits, key=lambda name: fits[name].cost)
+    term = _term(space, family, COARSE if many else FINE)
+    kernel = Kernel(term.encode, [term], fits[family].kernel.theta)
+    learned = {name: fit.theta.tolist() for name, fit in fits.items()}
+    return Kriging(space, points, values, kernel, fits[family].noise, 0.0, learned)
+
+
+@lru_cache(maxsize=16)
+def _term(space: Space, circular: str, nodes: int) -> CentredSum:
+    return CentredSum(space, circular, nodes)
+
+
+def _learned(term: CentredSum, points: Array, values: Array, remembered: list[float] | None) -> Trial:
+    likelihood = Likelihood(term.encode, [term], points, values, warped=False)
+    starts = [np.array(remembered)] if remembered and len(remembered) == len(likelihood.prior.start) else []
+    if not starts or len(values) <= FRESH_START:
+        starts.append(likelihood.prior.start)
+    return min((likelihood.maximise(start) for start in starts), key=lambda trial: trial.cost)
