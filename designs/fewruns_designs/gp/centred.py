@@ -25,7 +25,7 @@ class Centred(ABC):
     nodes: Array
     """Coordinates that, with `weights`, integrate under the law."""
     weights: Array
-    prior = Prior.of(1, start=-0.3, mean=-0.7, std=1.2, bounds=(-3.5, 4))
+    prior = Prior.of(1, start=-0.3, mean=-1.2, std=1.2, bounds=(-3.5, 4))
 
     def coordinates(self, unit: Array) -> Array:
         return unit
@@ -80,7 +80,7 @@ class Matern(Centred):
 
     def __init__(self, law: PolynomialLaw, size: int) -> None:
         if isinstance(law, Unbounded):  # Hermite's rule spends its nodes in the far tails.
-            nodes = np.linspace(-6.5, 6.5, size)
+            nodes: Array = np.linspace(-6.5, 6.5, size)
             weights = np.exp(-(nodes**2) / 2)
         else:
             nodes, weights = law.measure()

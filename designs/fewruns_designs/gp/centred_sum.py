@@ -4,12 +4,13 @@ With the k_i stacked, the pairs are one product with the matrix σ_ij, so no pai
 """
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from fewruns_designs.arrays import Array
+from fewruns_designs.arrays import Array, Mask
 from fewruns_designs.gp.centred import centred_kernel
 from fewruns_designs.gp.kernel import Backward, Prior, Term
 from fewruns_designs.inputs import Space
@@ -24,6 +25,12 @@ BLOCK = 2**14
 class Sites(NamedTuple):
     coordinates: Array
     """(points, factors)"""
+
+    def mixed(self, other: "Sites", subset: Iterable[int]) -> "Sites":
+        """These sites, with some factors taken from the others."""
+        coordinates, columns = self.coordinates.copy(), list(subset)
+        coordinates[:, columns] = other.coordinates[:, columns]
+        return Sites(coordinates)
 
 
 class Parameters(NamedTuple):
@@ -51,8 +58,8 @@ class CentredSum(Term[Sites]):
         self.prior = Prior.joined(
             *(kernel.prior for kernel in self.kernels),
             Prior.of(size, start=-np.log(size), mean=-2, std=2.5, shared_std=2, bounds=(-22, 6)),
-            Prior.of(size, start=-0.5 - 0.4 * np.log(size), mean=-1, std=1.5, shared_std=1.5, bounds=(-10, 8)),
-            Prior.of(len(self.free[0]), start=0, mean=0, std=2, bounds=(-12, 8)),
+            Prior.of(size, start=-0.5 - 0.4 * np.log(size), mean=-0.5, std=1, shared_std=1, bounds=(-10, 8)),
+            Prior.of(len(self.free[0]), start=0, mean=0, std=1.5, bounds=(-12, 8)),
         )
 
     def encode(self, points: Array) -> Sites:
@@ -63,7 +70,7 @@ class CentredSum(Term[Sites]):
     def averaged(self, kept: Sequence[int]) -> "CentredSum":
         """The kernel of the mean over all other factors. Every term that has one of them drops out."""
         term = copy.copy(self)
-        term.kept = list(kept)
+        term.kept = sorted(kept)
         return term
 
     def unpack(self, theta: Array) -> Parameters:
@@ -74,7 +81,21 @@ class CentredSum(Term[Sites]):
         kept = self.kept
         return Parameters(np.exp(rates[kept]), np.exp(mains[kept]), (pairs + pairs.T)[np.ix_(kept, kept)])
 
-    def _at_centre(self, column: int, sites: Sites) -> Array | slice:
+    def pair_powers(self, i: int, j: int) -> Array:
+        """∂log σ_ij/∂θ, for i < j."""
+        members = np.isin(np.arange(self.dimension), [i, j])
+        return np.r_[0 * members, HEREDITY * members, members, (self.free[0] == i) & (self.free[1] == j)]
+
+    def _along(self, column: int, coordinates: Array | float) -> Sites:
+        """Sites at which only one factor is defined."""
+        table = np.full((np.size(coordinates), self.dimension), np.nan)
+        table[:, column] = coordinates
+        return Sites(table)
+
+    def origin(self, radius: int) -> Sites:
+        return self._along(radius, self.centres[radius])
+
+    def _at_centre(self, column: int, sites: Sites) -> Mask | slice:
         """A disk's centre has no angle. Its value is the mean over angles, in which the angle's terms vanish."""
         if (radius := self.radius_of.get(column)) is None:
             return slice(0)
@@ -87,6 +108,28 @@ class CentredSum(Term[Sites]):
         matrix = kernel.between(rate, left, right) if between is None else kernel.slope(rate, left, right, between)
         matrix[self._at_centre(column, a)] = matrix[:, self._at_centre(column, b)] = 0
         return matrix
+
+    def factor_diagonal(self, column: int, rate: float, a: Sites) -> Array:
+        variance = self.kernels[column].diagonal(rate, a.coordinates[:, column])
+        variance[self._at_centre(column, a)] = 0
+        return variance
+
+    def root(self, column: int, rate: float, centres: Sites) -> Array:
+        """F_i, (nodes, centres), such that equation 7's Γ_i is F_iᵀF_i."""
+        kernel = self.kernels[column]
+        return np.sqrt(kernel.weights)[:, None] * self.factor(column, rate, self._along(column, kernel.nodes), centres)
+
+    def effects(self, theta: Array, centres: Sites, weights: Array) -> Iterator[tuple[int, int, Array]]:
+        """For each main effect (i, i) and pair (i, j), an array whose sum of squares is its variance, αᵀΓα.
+
+        Applying α to F, rather than to Γ, keeps the digits that a large α would cancel.
+        """
+        fit, kept = self.unpack(theta), self.kept
+        roots = [self.root(column, rate, centres) for column, rate in zip(kept, fit.rates, strict=True)]
+        for column, main, root in zip(kept, fit.mains, roots, strict=True):
+            yield column, column, main * (root @ weights)
+        for i, j in combinations(range(len(kept)), 2):
+            yield kept[i], kept[j], (roots[i] * (fit.pairs[i, j] * weights)) @ roots[j].T
 
     def _stacks(self, fit: Parameters, a: Sites, b: Sites) -> Iterator[tuple[slice, Sites, Array, Array]]:
         """For each block of `a`: its rows, its sites, and k_i and Σ_j σ_ij·k_j as (factors, rows, len(b))."""
@@ -109,8 +152,7 @@ class CentredSum(Term[Sites]):
     def diagonal(self, theta: Array, a: Sites) -> Array:
         fit, stack = self.unpack(theta), np.empty((len(self.kept), len(a.coordinates)))
         for layer, column, rate in zip(stack, self.kept, fit.rates, strict=True):
-            layer[:] = self.kernels[column].diagonal(rate, a.coordinates[:, column])
-            layer[self._at_centre(column, a)] = 0
+            layer[:] = self.factor_diagonal(column, rate, a)
         return _total(fit, stack, fit.pairs @ stack)
 
     def gram(self, theta: Array, a: Sites) -> tuple[Array, Backward]:
@@ -150,8 +192,7 @@ class CentredSum(Term[Sites]):
         for rows, block, stack, partners in self._stacks(fit, base, centres):
             values[:, rows] = _total(fit, stack, partners) @ weights
             for row, subset in zip(values, subsets, strict=True):
-                mixed = Sites(block.coordinates.copy())
-                mixed.coordinates[:, list(subset)] = other.coordinates[rows, list(subset)]
+                mixed = block.mixed(Sites(other.coordinates[rows]), subset)
                 if len(subset) > 1 or on_disks.intersection(subset):
                     row[rows] = self.between(theta, mixed, centres) @ weights
                 elif len(subset) and (place := places.get(subset[0])) is not None:

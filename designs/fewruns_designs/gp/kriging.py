@@ -7,14 +7,14 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import combinations
 from typing import cast
 
 import numpy as np
 
 from fewruns_designs.arrays import Array
 from fewruns_designs.gp.centred import CIRCULAR
-from fewruns_designs.gp.centred_sum import CentredSum, Sites
+from fewruns_designs.gp.centred_sum import CentredSum
+from fewruns_designs.gp.disk_centre import PinnedSum
 from fewruns_designs.gp.kernel import Kernel
 from fewruns_designs.gp.likelihood import Likelihood, Trial
 from fewruns_designs.gp.process import GaussianProcess, Memory
@@ -31,8 +31,8 @@ FRESH_START = 150
 
 class Kriging(GaussianProcess):
     @property
-    def term(self) -> CentredSum:
-        return cast(CentredSum, self.posterior.kernel.terms[0])
+    def term(self) -> PinnedSum:
+        return cast(PinnedSum, self.posterior.kernel.terms[0])
 
     def averaged(self, kept: Sequence[int]) -> "Kriging":
         """The process averaged over all factors but these. Equation 6's terms are differences of such means."""
@@ -45,25 +45,12 @@ class Kriging(GaussianProcess):
 
     @cached_property
     def variances(self) -> Array:
-        """Equation 7's αᵀΓα, as (factors, factors): main effects on the diagonal, and pairs beside it.
-
-        Γ_i = F_iᵀF_i, where F_i is k_i between the quadrature's nodes and the runs. Applying α to F, rather than to Γ,
-        keeps the digits that a large α would cancel.
-        """
-        term, posterior = self.term, self.posterior
-        fit, centres, roots = term.unpack(posterior.kernel.theta), term.encode(posterior.centres), []
-        for column, rate in zip(term.kept, fit.rates, strict=True):
-            kernel = term.kernels[column]
-            nodes = np.full((len(kernel.nodes), term.dimension), np.nan)
-            nodes[:, column] = kernel.nodes
-            roots.append(np.sqrt(kernel.weights)[:, None] * term.factor(column, rate, Sites(nodes), centres))
-        weighted = [root * posterior.weights for root in roots]
-        kept = np.diag([np.sum(root.sum(axis=1) ** 2) for root in weighted]) * fit.mains**2
-        for i, j in combinations(range(len(roots)), 2):
-            kept[i, j] = kept[j, i] = fit.pairs[i, j] ** 2 * np.sum((weighted[i] @ roots[j].T) ** 2)
-        variances = np.zeros((term.dimension, term.dimension))
-        variances[np.ix_(term.kept, term.kept)] = kept * self.warp.slope(self.latent[:1]) ** 2
-        return variances
+        """Equation 7's partial variances, as (factors, factors): main effects on the diagonal, pairs beside it."""
+        posterior, variances = self.posterior, np.zeros((self.space.dimension,) * 2)
+        centres = posterior.kernel.encode(posterior.centres)
+        for i, j, effect in self.term.effects(posterior.kernel.theta, centres, posterior.weights):
+            variances[i, j] = variances[j, i] = np.vdot(effect, effect)
+        return variances * self.warp.slope(self.latent[:1]) ** 2
 
     def decompose(self, groups: Subsets = ()) -> Decomposition:
         variance = float(np.triu(self.variances).sum())
@@ -91,18 +78,18 @@ def fit_kriging(space: Space, points: Array, values: Array, *, memory: Memory | 
     }
     family = min(fits, key=lambda name: fits[name].cost)
     term = _term(space, family, COARSE if many else FINE)
-    kernel = Kernel(term.encode, [term], fits[family].kernel.theta)
+    kernel = Kernel(term.plain.encode, [term], fits[family].kernel.theta)
     learned = {name: fit.theta.tolist() for name, fit in fits.items()}
     return Kriging(space, points, values, kernel, fits[family].noise, 0.0, learned)
 
 
 @lru_cache(maxsize=16)
-def _term(space: Space, circular: str, nodes: int) -> CentredSum:
-    return CentredSum(space, circular, nodes)
+def _term(space: Space, circular: str, nodes: int) -> PinnedSum:
+    return PinnedSum(CentredSum(space, circular, nodes))
 
 
-def _learned(term: CentredSum, points: Array, values: Array, remembered: list[float] | None) -> Trial:
-    likelihood = Likelihood(term.encode, [term], points, values, warped=False)
+def _learned(term: PinnedSum, points: Array, values: Array, remembered: list[float] | None) -> Trial:
+    likelihood = Likelihood(term.plain.encode, [term], points, values, warped=False)
     starts = [np.array(remembered)] if remembered and len(remembered) == len(likelihood.prior.start) else []
     if not starts or len(values) <= FRESH_START:
         starts.append(likelihood.prior.start)
