@@ -18,6 +18,10 @@ class Expansion(NamedTuple):
     coefficients: Array
     """The constant, then one for each term. Several expansions on the same terms are its rows."""
 
+    @classmethod
+    def constant(cls, value: float) -> "Expansion":
+        return cls(np.zeros((0, 1), np.intp), np.array([value]))
+
     def at(self, space: Space, points: Array) -> Array:
         """The value at each point, along the last axis."""
         parts = [
@@ -25,6 +29,9 @@ class Expansion(NamedTuple):
             for part in slices(len(points), len(self.terms))
         ]
         return np.concatenate(parts, axis=-1)
+
+    def rows(self) -> list["Expansion"]:
+        return [Expansion(self.terms, row) for row in self.coefficients]
 
     def pruned(self) -> "Expansion":
         """Without the terms that are zero."""

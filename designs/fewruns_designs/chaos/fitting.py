@@ -5,18 +5,20 @@ import numpy as np
 from fewruns_designs.arrays import Array
 from fewruns_designs.chaos.expansion import Expansion
 from fewruns_designs.chaos.model import Chaos
-from fewruns_designs.chaos.projection import project, runs_at_nodes
+from fewruns_designs.chaos.projection import project, runs_at_nodes, unseen_error
 from fewruns_designs.chaos.regression import SOLVERS, SPARSE, Fit, Regression
-from fewruns_designs.chaos.resampling import BAGS, bootstraps, committee
+from fewruns_designs.chaos.resampling import bootstraps, committee
 from fewruns_designs.chaos.runs import Runs
 from fewruns_designs.inputs import Space
-from fewruns_designs.plans.smolyak import smolyak_grid
-from fewruns_designs.plans.truncation import count_terms, spelled
+from fewruns_designs.plans.smolyak import Grid, smolyak_grid
+from fewruns_designs.plans.truncation import count_terms, spelled, term_degrees
 
 MOST_TERMS = 50_000
 MOST_DENSE_TERMS = 3_500
+BAGS = 21
 MANY_RUNS = 1500
-"""With more runs than this, choosing terms hardly flatters the leave-one-out error, and refits are not worth their time."""
+"""With more runs, choosing terms hardly flatters the leave-one-out error, and refits are not worth their time."""
+Caveats = tuple[tuple[str, str], ...]
 POOR = 0.05
 """A fixed degree is too low if it leaves this share of the variance unexplained."""
 
@@ -46,8 +48,8 @@ def check_chaos(
     most = MOST_TERMS if solver in (*SPARSE, "projection") else MOST_DENSE_TERMS
     if degree and (count := count_terms(space, degree, q_norm or 1)) > most:
         raise ValueError(
-            f"A chaos of degree {degree} in {space.dimension} inputs would have {spelled(count)} terms, and the {solver} "
-            f"solver allows {most:,}. Lower the degree or q_norm, or leave the degree out."
+            f"A chaos of degree {degree} in {space.dimension} inputs would have {spelled(count)} terms, and "
+            f"the {solver} solver allows {most:,}. Lower the degree or q_norm, or leave the degree out."
         )
 
 
@@ -68,34 +70,28 @@ def fit_chaos(
     runs = Runs.of(space, points, values, rng)
     size = len(runs.values)
     regression = Regression(space, "lars" if solver == "projection" else solver, degree, q_norm)
-    caveats = []
+    caveats: Caveats = ()
     if solver == "projection" and level is not None:
         grid = smolyak_grid(space, level)
         rows = runs_at_nodes(space, grid, runs.points)
         if not (missing := np.count_nonzero(rows < 0)):
             fit = project(space, grid, runs, rows, degree or level, q_norm or 1)
-            if level < min(space.dimension, 2):  # No run of such a grid moves two inputs at once.
-                fit = fit._replace(error=max(fit.error, float(np.var(runs.values))))
-            return Chaos(space, points, values, runs, fit, regression, True, _too_low(fit, runs, "Smolyak level"))
-        message = (
-            f"{missing} of the grid's {len(rows)} nodes have no result, so the coefficients are by sparse regression."
-        )
-        caveats.append(("projection_fallback", message))
-    if size < 3:
-        constant = Expansion(np.zeros((0, 1), np.intp), runs.values.mean(keepdims=True))
-        fit = Fit(constant, 2 * (runs.values - runs.values.mean()), 1.0, 0)
-    else:
-        fit = _bagged(regression, runs, bagging == "median", rng) if bagging else regression(runs.points, runs.values)
+            caveats = _too_low(fit, runs, "degree" if degree and degree < level else "Smolyak level")
+            fit = fit._replace(error=max(fit.error, unseen_error(space, fit, level)))
+            return Chaos(space, points, values, runs, fit, regression, True, caveats + _off_grid(grid, runs))
+        message = f"{missing} of the grid's {len(rows)} nodes have no result, so sparse regression replaces projection."
+        caveats += (("projection_fallback", message),)
+    bagged = bool(bagging) and size >= 3
+    fit = _bagged(regression, runs, bagging == "median", rng) if bagged else regression(runs.points, runs.values)
     if degree:
         count = count_terms(space, degree, q_norm or 1)
         if size > 2 * count:
             caveats += _too_low(fit, runs, "degree")
         elif solver == "least_squares" and size <= count:
-            message = f"{size} runs cannot determine {count:,.0f} terms, so only their principal components are fitted."
-            caveats.append(("too_many_terms", message))
-    return Chaos(
-        space, points, values, runs, fit, regression, bool(bagging) or not 3 <= size <= MANY_RUNS, tuple(caveats)
-    )
+            message = f"{size} runs are too few for {count:,.0f} terms, so only their principal components are fitted."
+            caveats += (("too_many_terms", message),)
+    validated = bagged or not 3 <= size <= MANY_RUNS
+    return Chaos(space, points, values, runs, fit, regression, validated, caveats)
 
 
 def _bagged(regression: Regression, runs: Runs, median: bool, rng: np.random.Generator) -> Fit:
@@ -105,12 +101,20 @@ def _bagged(regression: Regression, runs: Runs, median: bool, rng: np.random.Gen
     terms, coefficients = bags.members
     expansion = Expansion(terms, (np.median if median else np.mean)(coefficients, axis=0)).pruned()
     residuals = runs.values - bags.held_out(regression, runs, median=median)
-    return Fit(expansion, residuals, float(np.mean(residuals**2)), regression.degree or 0)
+    degree = regression.degree or int(term_degrees(regression.space, expansion.terms).sum(axis=1).max(initial=0))
+    return Fit(expansion, residuals, float(np.mean(residuals**2)), degree)
 
 
-def _too_low(fit: Fit, runs: Runs, setting: str) -> tuple[tuple[str, str], ...]:
-    if fit.error - runs.noise <= POOR * np.var(runs.values) and fit.degree:
+def _too_low(fit: Fit, runs: Runs, setting: str) -> Caveats:
+    if fit.degree and fit.error - runs.noise <= POOR * np.var(runs.values):
+        return ()
+    message = f"Degree {fit.degree} is too low to describe this output, unless it is noisy. Raise the {setting}."
+    return (("degree_too_low", message),)
+
+
+def _off_grid(grid: Grid, runs: Runs) -> Caveats:
+    if not (others := len(runs.values) - len(grid.points)):
         return ()
     return (
-        ("degree_too_low", f"A chaos of degree {fit.degree} is too low to describe this output. Raise the {setting}."),
+        ("runs_off_grid", f"{others} runs are off the grid, and only check the projection. Regression would fit them."),
     )

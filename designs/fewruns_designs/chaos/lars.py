@@ -42,7 +42,7 @@ def lars(design: Array, values: Array, priors: Array | float = 1.0) -> Solution:
             entered.append(term)
             scores[size] = vector @ residual
             residual, room = residual - scores[size] * vector, room - vector**2
-            trace += inverse[: size + 1, size] @ inverse[: size + 1, size]
+            trace += float(inverse[: size + 1, size] @ inverse[: size + 1, size])
             held_out = residual / np.maximum(room, 1e-9)
             if (error := float(held_out @ held_out) * (1 + trace) / (runs - size - 2 + 1e-9)) < least:
                 least, best_residuals, best_size = error, held_out, size + 1

@@ -21,6 +21,7 @@ class Validation(NamedTuple):
     """In the standard units of `Runs`."""
 
     residuals: Array
+    error: float
     deviations: Expansion
     """How refits differ from the fit, one in each row."""
 
@@ -79,25 +80,18 @@ class Chaos(Surrogate):
 
     @cached_property
     def error_variance(self) -> float:  # type: ignore[override]
-        """The held-out error less the noise in it, plus what refits show to be unsettled away from the runs."""
-        noise = self.runs.noise * np.mean(1 / np.bincount(self.runs.rows))
-        missed = max(
-            np.mean(self._validation.residuals**2) - noise, noise * len(self.fit.expansion.terms) / len(self.values)
-        )
-        return (
-            float(max(missed, self.fit.error - noise if self.validated else 0) + self._validation.spread)
-            * self.runs.scale**2
-        )
+        """The held-out error less the noise in it, or more if refits disagree by more away from the runs."""
+        noise = self.runs.noise * float(np.mean(1 / np.bincount(self.runs.rows)))
+        fitted_noise = noise * (len(self.fit.expansion.terms) + 1) / len(self.runs.values)
+        return max(self._validation.error - noise, self._validation.spread, fitted_noise) * self.runs.scale**2
 
     @cached_property
     def _validation(self) -> Validation:
         """Leave-one-out flatters a model whose terms the same runs chose, so each fold chooses its own."""
         size, expansion = len(self.runs.values), self.fit.expansion
         if self.validated:
-            return Validation(self.fit.residuals, Expansion(expansion.terms[:0], np.zeros((1, 1))))
+            return Validation(self.fit.residuals, self.fit.error, Expansion(expansion.terms[:0], np.zeros((1, 1))))
         refits = committee(self.regression, self.runs, folds(size, 10 if size <= 100 else 5))
-        terms, coefficients = aligned(
-            [expansion, *(Expansion(refits.members.terms, row) for row in refits.members.coefficients)]
-        )
+        terms, rows = aligned([expansion, *refits.members.rows()])
         residuals = self.runs.values - refits.held_out(self.regression, self.runs)
-        return Validation(residuals, Expansion(terms, coefficients[1:] - coefficients[0]))
+        return Validation(residuals, float(np.mean(residuals**2)), Expansion(terms, rows[1:] - rows[0]))

@@ -8,7 +8,7 @@ from fewruns_designs.chaos.regression import Fit
 from fewruns_designs.chaos.runs import Runs
 from fewruns_designs.inputs import Space
 from fewruns_designs.plans.smolyak import Grid
-from fewruns_designs.plans.truncation import term_values, truncation
+from fewruns_designs.plans.truncation import term_degrees, term_values, truncation
 
 TOLERANCE = 1e-4
 """How far from a node, in probability, a run may be: enough for inputs that a spreadsheet has rounded."""
@@ -34,12 +34,23 @@ def runs_at_nodes(space: Space, grid: Grid, points: Array) -> Positions:
 
 
 def project(space: Space, grid: Grid, runs: Runs, rows: Positions, degree: int, q_norm: float) -> Fit:
-    """No node can be left out of a cubature, so the residuals there are scaled up by the share of freedom used."""
+    """No node can be left out of a cubature, so the residuals there are scaled up for the freedom that was used.
+
+    Nodes crowd toward edges and tails, so in the error those of small weight count for less.
+    """
     terms, weighted = truncation(space, degree, q_norm), grid.weights * runs.values[rows]
     slopes = sum(
         term_values(space, terms, grid.points[part]) @ weighted[part] for part in slices(len(rows), len(terms))
     )
     expansion = Expansion(terms, np.r_[weighted.sum(), np.where(np.abs(slopes) > 1e-13, slopes, 0)]).pruned()
     residuals = runs.values - expansion.at(space, runs.points)
-    residuals[rows] *= len(rows) / max(len(rows) - len(terms) - 1, 1)
-    return Fit(expansion, residuals, float(np.mean(residuals**2)), degree)
+    residuals[rows] *= np.sqrt(len(rows) / max(len(rows) - len(terms) - 1, 1))
+    counts = np.ones(len(residuals))
+    counts[rows] = np.sqrt(np.abs(grid.weights) / np.abs(grid.weights).mean())
+    return Fit(expansion, residuals, float(np.average(residuals**2, weights=counts)), degree)
+
+
+def unseen_error(space: Space, fit: Fit, level: int) -> float:
+    """Up to level 2 an axis has three nodes, so no residual shows a cubic: it may be as large as the top degree."""
+    top = term_degrees(space, fit.expansion.terms).sum(axis=1) >= level
+    return float(np.sum(fit.expansion.coefficients[1:][top] ** 2)) if level <= 2 else 0.0

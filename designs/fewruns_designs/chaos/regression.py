@@ -25,13 +25,13 @@ SOLVERS: dict[str, Callable[[Array, Array], Solution]] = {
 }
 SPARSE = ("lars", "boosting")
 DEGREES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20)
-PATIENCE = 2
+PATIENCE = 3
 """The search ends after this many degrees in a row that do not help. An odd or even response skips one."""
 BLOCK = 3000
 """Terms are chosen on this many runs at most, so that the cost of more runs is linear."""
 MOST_ENTRIES = 3e7
-DECAY = 1.0
-Q = 0.75
+"""Of a sparse solver's matrix: with very many terms, they are chosen on fewer runs."""
+SPARSE_Q_NORM = 0.75
 
 
 class Fit(NamedTuple):
@@ -52,20 +52,22 @@ class Regression:
     q_norm: float | None
 
     def __call__(self, points: Array, values: Array) -> Fit:
+        if len(values) < 3:
+            return _mean_alone(values)
+        size = min(len(values), BLOCK)
         if self.degree is None:
-            size = min(len(values), BLOCK)
             fit = self._search(points[:size], values[:size])
         else:
             terms = truncation(self.space, self.degree, self.q_norm or 1)
-            most = MOST_ENTRIES / len(terms) if self.solver in SPARSE else 2 * len(terms)
-            size = min(len(values), int(min(BLOCK, most) if self.solver in SPARSE else max(BLOCK, most)))
+            most = min(BLOCK, int(MOST_ENTRIES / len(terms))) if self.solver in SPARSE else max(BLOCK, 2 * len(terms))
+            size = min(len(values), most)
             fit = self._solve(terms, self.degree, points[:size], values[:size])
         return fit if size == len(values) else self._in_blocks(fit, points, values)
 
     def _solve(self, terms: Positions, degree: int, points: Array, values: Array) -> Fit:
         design = term_values(self.space, terms, points)
         if self.solver == "lars":
-            solution = lars(design, values, term_degrees(self.space, terms).sum(axis=1) ** -DECAY)
+            solution = lars(design, values, 1 / term_degrees(self.space, terms).sum(axis=1))
         elif self.solver == "least_squares" and len(terms) + 2 > len(values):
             solution = principal_components(design, values)
         else:
@@ -76,39 +78,38 @@ class Regression:
         best = self._solve(truncation(self.space, 1), 1, points, values)
         misses = 0
         for degree in DEGREES[1:]:
-            if best.error <= EXACT or misses > PATIENCE or not len(terms := self._terms(degree, len(values), best)):
+            if best.error <= EXACT or misses == PATIENCE:
                 break
-            fit = self._solve(terms, degree, points, values)
+            fit = self._solve(self.terms(degree, len(values), best), degree, points, values)
             misses = 0 if fit.error < 0.9 * best.error else misses + 1
             best = fit if fit.error < best.error else best
         return best
 
-    def _terms(self, degree: int, runs: int, best: Fit) -> Positions:
+    def terms(self, degree: int, runs: int, best: Fit) -> Positions:
         """The truncation at this degree. If it is too large, only the factors that matter most so far interact."""
         if self.solver in SPARSE:
-            q_norm, most = self.q_norm or Q, min(500 + 10 * runs, 2000)
+            q_norm, most = self.q_norm or SPARSE_Q_NORM, min(500 + 10 * runs, 2000)
         else:
-            q_norm, most = self.q_norm or 1, min(runs * (0.8 if self.solver == "least_squares" else 2), 1000)
+            q_norm, most = self.q_norm or 1, min(int(runs * (0.8 if self.solver == "least_squares" else 2)), 1000)
         limits = np.array([law.resolution for law in self.space.laws])
         ranks = np.argsort(-best.expansion.shares(self.space.dimension).total, kind="stable")
         kept = self.space.dimension
-        while kept > 1 or kept == self.space.dimension:
+        while kept:
             leading = np.isin(np.arange(len(limits)), ranks[:kept])
             try:
                 terms = truncation(self.space, degree, q_norm, limits=list(limits * leading), most=most)
             except OverflowError:
                 kept = kept * 4 // 5
                 continue
-            return stack_terms([truncation(self.space, 3, 0.1, limits=list(min(degree, 3) * ~leading)), terms])
-        return np.zeros((0, 1), np.intp)
+            main_effects = truncation(self.space, 3, q_norm=0.1, limits=list(min(degree, 3) * ~leading))
+            return stack_terms([main_effects, terms])
+        return truncation(self.space, 1)
 
     def _in_blocks(self, fit: Fit, points: Array, values: Array) -> Fit:
         """The mean of fits of the chosen terms to separate blocks of runs."""
         terms = fit.expansion.terms
         if not len(terms):
-            return fit._replace(
-                expansion=Expansion(terms, values.mean(keepdims=True)), residuals=values - values.mean()
-            )
+            return _mean_alone(values)
         solve = least_squares if self.solver in SPARSE else SOLVERS[self.solver]
         blocks = np.array_split(np.arange(len(values)), -(-len(values) // max(2 * BLOCK, 3 * len(terms))))
         parts, optimism = [], []
@@ -120,3 +121,8 @@ class Regression:
         expansion = Expansion(terms, np.mean(parts, axis=0))
         residuals = values - expansion.at(self.space, points) + np.concatenate(optimism) / len(blocks)
         return Fit(expansion, residuals, float(np.mean(residuals**2)), fit.degree)
+
+
+def _mean_alone(values: Array) -> Fit:
+    residuals = (values - values.mean()) * len(values) / max(len(values) - 1, 1)
+    return Fit(Expansion.constant(float(values.mean())), residuals, float(np.mean(residuals**2)), 0)

@@ -34,3 +34,7 @@ class Runs(NamedTuple):
         means = np.bincount(rows, standard) / np.bincount(rows)
         noise = np.sum((standard - means[rows]) ** 2) / max(len(rows) - len(means), 1)
         return cls(points[firsts[order]], means, rows, centre, scale, float(noise))
+
+    def first(self, size: int) -> "Runs":
+        """A random subset of the distinct runs, if there are more than `size`. Its `rows` no longer apply."""
+        return self._replace(points=self.points[:size], values=self.values[:size])

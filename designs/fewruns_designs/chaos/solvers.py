@@ -33,7 +33,7 @@ def principal_components(design: Array, values: Array) -> Solution:
 def _by_components(design: Array, values: Array, *, truncate: bool) -> Solution:
     runs, means, centred = len(values), design.mean(axis=1), values - values.mean()
     left, singular, right = linalg.svd(design - means[:, None], full_matrices=False, check_finite=False)
-    rank = min(np.count_nonzero(singular > 1e-9 * np.sqrt(runs)), runs - 2 if truncate else runs)
+    rank = min(int(np.sum(singular > 1e-9 * np.sqrt(runs))), runs - 2 if truncate else runs)
     left, singular, right = left[:, :rank], singular[:rank], right[:rank]
     scores = right @ centred
     start = np.zeros((1, runs))

@@ -1,5 +1,6 @@
 """A nested family of quadrature rules for each law, in which level l is exact to degree 2l + 1."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def nested_rules(law: Law, level: int) -> NestedRules:
 
 
 def _polynomial_rules(law: PolynomialLaw, level: int) -> tuple[Array, list[Array]]:
-    """Petras' delayed rules: each level takes the smallest one that is exact enough. Leja's nodes follow Patterson's."""
+    """Petras' delayed rules: each level takes the smallest that is exact enough. Leja's nodes follow Patterson's."""
     known = []
     if isinstance(law, Uniform | Unbounded):
         known = patterson_rules(level, normal=isinstance(law, Unbounded))
@@ -72,14 +73,21 @@ def _weights(law: PolynomialLaw, nodes: Array) -> Array:
     return np.asarray(np.linalg.solve(basis, np.eye(len(nodes))[0]), float)
 
 
+@lru_cache(maxsize=1)
+def _candidates(law: PolynomialLaw) -> tuple[Array, Array]:
+    """Values that the standard variable can take, and its density there."""
+    lowest, highest = law.standard(np.array([FARTHEST_TAIL, 1 - FARTHEST_TAIL]))
+    unit = np.unique(law.snap(law.standard_to_unit(np.linspace(lowest, highest, 2001))))
+    standard = law.standard(unit)
+    return standard, np.gradient(unit, standard)
+
+
 def _leja_extension(law: PolynomialLaw, nodes: Array) -> tuple[Array, int]:
     """One or two more nodes, likely and far from the others, and the degree to which the rule is then exact.
 
     With ω the polynomial that vanishes at the nodes, a pair such that E[ω·(z − a)·(z − b)] = 0 gains a third degree.
     """
-    ends = law.standard(np.array([FARTHEST_TAIL, 1 - FARTHEST_TAIL]))
-    unit = np.unique(law.snap(law.standard_to_unit(np.linspace(*ends, 2001))))
-    first = law.standard(unit)
+    first, densities = _candidates(law)
     support, mass = law.measure()
     moments = (mass / mass.sum() * np.prod(support[:, None] - nodes, axis=1)) @ np.vander(support, 3, increasing=True)
     if not len(nodes):
@@ -87,7 +95,7 @@ def _leja_extension(law: PolynomialLaw, nodes: Array) -> tuple[Array, int]:
         return node, int(abs(node[0] - moments[1]) < 1e-12)
 
     def merit(z: Array) -> Array:
-        density = np.interp(z, first, np.gradient(unit, first), left=0, right=0)
+        density = np.interp(z, first, densities, left=0, right=0)
         return np.asarray(np.sqrt(density) * np.abs(np.prod(z[:, None] - nodes, axis=1)))
 
     if not law.levels:

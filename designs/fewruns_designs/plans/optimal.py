@@ -53,7 +53,7 @@ def optimal_points(
     chosen = linalg.qr(design.T, mode="r", pivoting=True)[1][:size].astype(np.intp)
     for stage in {"D": "D", "A": "A", "E": "AE"}[criterion]:
         _exchange(design, chosen, stage)
-    return candidates[rng.permutation(chosen)]
+    return np.asarray(candidates[rng.permutation(chosen)])
 
 
 def _default_degree(space: Space, size: float) -> int:

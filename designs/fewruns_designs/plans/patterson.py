@@ -23,7 +23,8 @@ NORMAL_PAIRS = (1, 3)
 
 def patterson_rules(level: int, *, normal: bool) -> list[tuple[Array, int]]:
     """Each rule's new nodes and the degree to which it is exact, until that is 2·level + 1 or the rules end."""
-    rules, size = [(np.zeros(1), 1)], 1
+    rules: list[tuple[Array, int]] = [(np.zeros(1), 1)]
+    size = 1
     pairs = NORMAL_PAIRS if normal else UNIFORM_PAIRS
     while rules[-1][1] < 2 * level + 1 and len(rules) <= len(pairs):
         nodes = _extension(pairs[: len(rules)], normal)[1]
@@ -48,7 +49,7 @@ def _extension(pairs: tuple[int, ...], normal: bool) -> tuple[NDArray[Any], Arra
             pivot = system[k] / system[k, k]
             system -= np.outer(system[:, k], pivot)
             system[k] = pivot
-        added = np.append(-system[:, -1], Decimal(1))
+        added = np.array([*-system[:, -1], Decimal(1)])
         slope = added[1:] * np.arange(1, count + 1).astype(object)
         roots = np.array([Decimal(root) for root in np.sort(polynomial.polyroots(added.astype(float)).real)])
         for _ in range(8):

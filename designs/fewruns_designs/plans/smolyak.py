@@ -24,6 +24,11 @@ def smolyak_size(space: Space, level: int) -> int:
     return _size(_rules(space, level))
 
 
+def check_smolyak(space: Space, level: int) -> int:
+    """The size, or ValueError for a grid that `smolyak_grid` would refuse."""
+    return _checked_size(_rules(space, level), level)
+
+
 def smolyak_grid(space: Space, level: int) -> Grid:
     """The grid of each lower level comes first, in its own order.
 
@@ -31,11 +36,7 @@ def smolyak_grid(space: Space, level: int) -> Grid:
     in rule l − 1. That is a truncated product of power series in the level, which grows one factor at a time.
     """
     families = _rules(space, level)
-    if (size := _size(families)) > MOST_POINTS:
-        raise ValueError(
-            f"A Smolyak grid of level {level} on {space.dimension} inputs would have {spelled(min(size, 10**300))} "
-            f"points, and the limit is {MOST_POINTS:,}. Lower the level, or use a Latin hypercube."
-        )
+    _checked_size(families, level)
     series, spent = np.eye(1, level + 1), np.zeros(1, np.intp)
     steps = []
     for rules in families:
@@ -73,3 +74,12 @@ def _size(families: list[NestedRules]) -> int:
     for rules in families:
         counts = np.convolve(counts, np.diff(rules.sizes, prepend=0).astype(object))[: len(rules.sizes)]
     return int(counts.sum())
+
+
+def _checked_size(families: list[NestedRules], level: int) -> int:
+    if (size := _size(families)) > MOST_POINTS:
+        raise ValueError(
+            f"A Smolyak grid of level {level} on {len(families)} inputs would have {spelled(min(size, 10**300))} "
+            f"points, and the limit is {MOST_POINTS:,}. Lower the level, or use a Latin hypercube."
+        )
+    return size
