@@ -1,0 +1,1 @@
+"""The figures. Only fit processes import this package, because it loads Matplotlib and the numerics."""
