@@ -1,113 +1,130 @@
 """Add many results, all or nothing. Reading and checking happen in a fit process, so other requests go on."""
 
-import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from fewruns.errors import Conflict, Fault, InvalidInput, NotFound, TooLarge
 from fewruns.schemas import limits
-from fewruns.schemas.base import Value, parse_json
-from fewruns.schemas.runs import Added, NewRuns
-from fewruns.schemas.spec import CampaignSpec
+from fewruns.schemas.base import parse_json
+from fewruns.schemas.runs import NewRun, NewRuns
+from fewruns.schemas.tables import DecimalMark, Imported
 from fewruns.server.campaigns import results
 from fewruns.server.campaigns.backend import Call, digest
 from fewruns.server.campaigns.jobs import reference
 from fewruns.server.campaigns.ledger import Ledger
+from fewruns.server.campaigns.results import Outcome
 from fewruns_storage import Database, runs
 
+Row = TypeVar("Row")
 _MOST_FAULTS = 1000
+_CHECK_FILE = "fewruns.server.campaigns.reconciling:check_file"
 
 
-class Row(NamedTuple):
-    number: int  # As the user counts rows, for messages.
-    id: int | None
-    inputs: Mapping[str, Value] | None
-    outputs: Mapping[str, Any] | None
-    error: str | None
+class Update(NamedTuple):
+    """A result for a stored run. `had` is its outputs when the row was checked."""
+
+    row: int
+    had: str | None
+    outcome: Outcome
 
 
 @dataclass
-class _Checked:
+class Checked:
     uid: str
-    outside: list[results.Outcome] = field(default_factory=list)
-    proposed: list[tuple[int, int, results.Outcome]] = field(default_factory=list)  # Row number, run id, outcome.
+    outside: list[Outcome] = field(default_factory=list)
+    updates: dict[int, Update] = field(default_factory=dict)
     skipped: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
-def read_json(spec: CampaignSpec, uid: str, body: bytes) -> Iterable[Row]:
-    listed = NewRuns.parse(parse_json(body)).runs
-    return (Row(number, run.id, run.inputs, run.outputs, run.error) for number, run in enumerate(listed, 1))
+async def add_json(call: Call, body: bytes, *, dry_run: bool = False) -> Imported:
+    return await _add(call, reference(check_json), body, (), dry_run)
 
 
-async def add_rows(call: Call, reader: str, body: bytes, *, dry_run: bool) -> Added:
-    """`reader` is "module:function", and is called like `read_json`."""
-    request = ("add", digest(body))
+async def add_file(
+    call: Call,
+    body: bytes,
+    *,
+    dry_run: bool = False,
+    replicates: bool = False,
+    decimal: DecimalMark | None = None,
+    sheet: str | None = None,
+) -> Imported:
+    """Import a CSV or xlsx file, which are told apart by their content."""
+    return await _add(call, _CHECK_FILE, body, (replicates, decimal, sheet), dry_run)
+
+
+async def _add(call: Call, job: str, body: bytes, options: tuple[Any, ...], dry_run: bool) -> Imported:
+    request = ("add", digest(body), options)
     async with call.backend.transactions.exclusive(f"import {call.name}"):
-        if not dry_run and (replay := await call.read(lambda ledger: call.recall(ledger, request, Added))):
+        if not dry_run and (replay := await call.read(lambda ledger: call.recall(ledger, request, Imported))):
             return replay
-        checked: _Checked = await call.backend.pool.run(reference(check_rows), call.name, reader, body)
+        checked: Checked = await call.backend.pool.run(job, call.name, body, *options)
         if dry_run:
             return _tally(checked, dry_run=True)
-        return await call.write_once(request, Added, lambda ledger: _store(ledger, checked, call.author))
+        return await call.write_once(request, Imported, lambda ledger: _store(ledger, checked, call.author))
 
 
-def check_rows(database: Database, name: str, reader: str, body: bytes) -> _Checked:
-    """A job for the pool. It reports every row at fault, not only the first."""
+def check_json(database: Database, name: str, body: bytes) -> Checked:
+    """A job for the pool."""
+    listed, seen = NewRuns.parse(parse_json(body)).runs, set[int]()
+
+    def check(number: int, row: NewRun) -> None:
+        run = None if row.id is None else ledger.run(row.id)
+        outcome = results.check(ledger.spec, row.inputs, row.outputs, row.error, run)
+        if run is None:
+            checked.outside.append(outcome)
+            return
+        if run.id in seen:
+            raise Conflict(f"run {run.id} is listed twice")
+        seen.add(run.id)
+        if run.state != "pending" and (outcome.inputs, outcome.outputs) == (run.inputs, run.outputs):
+            checked.skipped += 1
+        elif run.outputs is None:
+            checked.updates[run.id] = Update(number, None, outcome)
+        else:
+            raise different(run.id)
+
     with database.reading() as connection:
         ledger = Ledger.open(connection, name)
-        spec, checked = ledger.spec, _Checked(ledger.campaign.uid)
-    rows: list[Row] = list(pkgutil.resolve_name(reader)(spec, checked.uid, body))
-    faults: list[Fault] = []
-    with database.reading() as connection:
-        ledger, seen = Ledger.open(connection, name), set[int]()
-        _check_room(ledger, sum(row.id is None for row in rows))
-        for row in rows:
-            try:
-                _check_row(ledger, row, checked, seen)
-            except (InvalidInput, NotFound, Conflict) as error:
-                faults += [replace(fault, row=row.number) for fault in error.faults or [Fault(error.message)]]
-                if len(faults) >= _MOST_FAULTS:
-                    break
-    if faults:
-        raise InvalidInput.listing(faults)
+        checked = Checked(ledger.campaign.uid)
+        check_room(ledger, sum(row.id is None for row in listed))
+        check_each(enumerate(listed, 1), check)
     return checked
 
 
-def _check_row(ledger: Ledger, row: Row, checked: _Checked, seen: set[int]) -> None:
-    run = None if row.id is None else ledger.run(row.id)
-    outcome = results.check(ledger.spec, row.inputs, row.outputs, row.error, run)
-    if run is None:
-        checked.outside.append(outcome)
-        return
-    if run.id in seen:
-        raise Conflict(f"run {run.id} is listed twice")
-    seen.add(run.id)
-    if run.state != "pending" and (outcome.inputs, outcome.outputs) == (run.inputs, run.outputs):
-        checked.skipped += 1
-    elif run.outputs is None:
-        checked.proposed.append((row.number, run.id, outcome))
-    else:
-        raise _different(run.id)
+def check_each(rows: Iterable[tuple[int, Row]], check: Callable[[int, Row], None], known: Iterable[Fault] = ()) -> None:
+    """Raise for every row at fault, not only the first, together with the faults `known` already."""
+    faults: list[Fault] = []
+    for number, row in rows:
+        try:
+            check(number, row)
+        except (InvalidInput, NotFound, Conflict) as error:
+            faults += [replace(fault, row=number) for fault in error.faults or [Fault(error.message)]]
+            if len(faults) >= _MOST_FAULTS:
+                break
+    if faults := [*known, *faults]:
+        raise InvalidInput.listing(sorted(faults, key=lambda fault: fault.row or 0))
 
 
-def _different(run_id: int) -> Conflict:
+def different(run_id: int) -> Conflict:
     return Conflict(f"run {run_id} has a different result already; an owner can correct the run")
 
 
-def _check_room(ledger: Ledger, count: int) -> None:
+def check_room(ledger: Ledger, count: int) -> None:
     if ledger.campaign.runs + count > limits.RUNS:
         raise TooLarge(f"the campaign would have {ledger.campaign.runs + count:,} runs; the limit is {limits.RUNS:,}")
 
 
-def _store(ledger: Ledger, checked: _Checked, author: str) -> Added:
+def _store(ledger: Ledger, checked: Checked, author: str) -> Imported:
     campaign, now = ledger.campaign, ledger.now
     if campaign.uid != checked.uid:
         raise Conflict("the campaign was erased while its rows were being read")
-    _check_room(ledger, len(checked.outside))
-    for number, run_id, outcome in checked.proposed:
-        if not results.record(ledger, ledger.run(run_id), outcome, author):
-            raise InvalidInput.listing([Fault(_different(run_id).message, row=number)])
+    check_room(ledger, len(checked.outside))
+    for run_id, update in checked.updates.items():
+        if not _update(ledger, ledger.run(run_id), update, author):
+            raise InvalidInput.listing([Fault(different(run_id).message, row=update.row)])
     added = [
         runs.Run(campaign.id, run_id, it.state, "outside", it.inputs, now, it.outputs, it.error, author, now)
         for run_id, it in enumerate(checked.outside, campaign.runs + 1)
@@ -122,12 +139,21 @@ def _store(ledger: Ledger, checked: _Checked, author: str) -> Added:
     return _tally(checked, dry_run=False)
 
 
-def _tally(checked: _Checked, *, dry_run: bool) -> Added:
-    outcomes = checked.outside + [outcome for _, _, outcome in checked.proposed]
-    return Added(
+def _update(ledger: Ledger, run: runs.Run, update: Update, author: str) -> bool:
+    if update.had is None or update.had != run.outputs:
+        return results.record(ledger, run, update.outcome, author)
+    results._note(ledger, run, "replaced", author, "a file filled in outputs that were missing", update.outcome)
+    results.settle(ledger, run, update.outcome, author, excluded=run.state == "excluded")
+    return True
+
+
+def _tally(checked: Checked, *, dry_run: bool) -> Imported:
+    outcomes = checked.outside + [update.outcome for update in checked.updates.values()]
+    return Imported(
         added=len(checked.outside),
-        completed=len(checked.proposed),
+        completed=len(checked.updates),
         failed=sum(outcome.outputs is None for outcome in outcomes),
         skipped=checked.skipped,
         dry_run=dry_run,
+        notes=checked.notes,
     )
