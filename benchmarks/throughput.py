@@ -2,8 +2,9 @@
 
     python -m benchmarks.throughput [--seconds 6] [--inputs 5]
 
-Each rate is measured after every worker has done one pair. The simulator costs nothing, and neither side fits a
-model: fewruns fills the space, and Optuna samples at random. fewruns' planning is inside its time.
+The simulator costs nothing, and neither side fits a model: fewruns fills the space, and Optuna samples at random.
+Each rate is measured after every worker has done one pair. fewruns plans half as many points at a time as it has
+runs, so a plan's cost for each point stays level; at 50,000 runs, one plan outlasts the measurement.
 """
 
 import argparse

@@ -29,6 +29,7 @@ class Campaign:
     crowd: int = 0  # The most runs that a recent ask found in flight,
     crowd_at: int = 0  # and `issued` at that moment.
     revision: int = 0  # Changes with anything that a fit depends on.
+    judged: int = 0  # The revision on which `converged` was decided.
     batches: int = 0  # Plans made or called off.
 
     @property

@@ -38,7 +38,7 @@ campaigns = Table(
     *_required(Double, "created_at"),
     *_required(Boolean, "paused", "archived", "designed", "converged", "exhausted"),
     *_required(Integer, "pending", "completed", "failed", "excluded", "issued", "queued", "crowd", "crowd_at"),
-    *_required(BigInteger, "revision", "batches"),
+    *_required(BigInteger, "revision", "judged", "batches"),
     sqlite_autoincrement=True,
 )
 

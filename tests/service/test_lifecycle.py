@@ -24,6 +24,18 @@ def test_with_no_budget_it_stops_when_the_intervals_are_narrow(create):
     assert campaign.status().state == "running"
 
 
+@pytest.mark.parametrize(("surprise", "state"), [(0, "finished"), (5, "running")])
+def test_a_result_that_comes_after_convergence_is_weighed_too(create, surprise, state):
+    campaign = create(initial_design={"size": 20})
+    *design, straggler = campaign.ask(21)
+    for run in design:
+        run.tell(linear(run.inputs))
+    assert finish(campaign).reason == "converged"
+    straggler.tell(linear(straggler.inputs)["y"] + surprise)
+    assert campaign.ask().state == state
+    assert (campaign.indices().outputs["y"].half_width <= 0.02) == (state == "finished")
+
+
 def test_it_does_not_converge_before_its_initial_design_is_done(create):
     campaign = create(initial_design={"size": 30})
     straggler, *others = campaign.ask(30)

@@ -7,6 +7,7 @@ import random
 import secrets
 import ssl
 import time
+import urllib.request
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -40,8 +41,8 @@ class Connection:
             verify = ssl.create_default_context(cafile=ca_file) if address.scheme == "https" else False
         except OSError as error:
             raise InvalidInput(f"cannot read the certificates in {ca_file}: {error}") from None
-        # A cluster's http_proxy cannot reach this machine's loopback, and should not see its token.
-        self._http = httpx.Client(verify=verify, trust_env=not _is_loopback(address.host))
+        # The transport alone: an httpx.Client's cookies and redirects would add a quarter to each request.
+        self._http = httpx.HTTPTransport(verify=verify, proxy=_proxy(address))
 
     def fetch(self, kind: type[Answer], method: str, path: str, **options: Any) -> Answer:
         """`send`, with the answer read as `kind`."""
@@ -95,15 +96,16 @@ class Connection:
 
     def _attempt(self, request: httpx.Request, stream: bool) -> httpx.Response:
         try:
-            response = self._http.send(request, stream=stream)
-            if response.is_success:
-                self._answered = True
-                return response
-            response.read()
+            response = self._http.handle_request(request)
+            if not (stream and response.is_success):
+                response.read()
         except httpx.TransportError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise FewrunsError(f"{self.url} is not trusted ({error}); set FEWRUNS_CA_FILE") from None
             raise Unavailable(f"cannot reach {self.url}: {error or type(error).__name__}") from None
+        if response.is_success:
+            self._answered = True
+            return response
         if response.headers.get("content-type") == MEDIA_TYPE:
             raise Problem.model_validate_json(response.content).to_error()
         kind = Unavailable if response.status_code in (429, 502, 503, 504) else FewrunsError
@@ -141,6 +143,14 @@ def _address(url: str) -> httpx.URL:
     except httpx.InvalidURL:
         pass
     raise InvalidInput(f"{url!r} is not an address such as http://127.0.0.1:8000")
+
+
+def _proxy(address: httpx.URL) -> str | None:
+    # A cluster's http_proxy cannot reach this machine's loopback, and should not see its token.
+    if _is_loopback(address.host) or urllib.request.proxy_bypass(address.host):
+        return None
+    proxy = urllib.request.getproxies().get(address.scheme)
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
 def _is_loopback(host: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from fewruns.errors import FewrunsError, LeaseLost
+from fewruns.errors import FewrunsError, InvalidInput, LeaseLost
 from fewruns.schemas.runs import Offer, RunView
 
 if TYPE_CHECKING:
@@ -28,7 +28,11 @@ class Run:
     def tell(self, outputs: Mapping[str, Any] | float, *, inputs: Mapping[str, Any] | None = None) -> RunView:
         """Report the outputs, and the `inputs` really used if they differ. It returns once they are on disk."""
         self.settled = True
-        return self.campaign.tell(self.id, outputs, inputs=inputs)
+        try:
+            return self.campaign.tell(self.id, outputs, inputs=inputs)
+        except InvalidInput:
+            self.settled = False
+            raise
 
     def fail(self, error: str | BaseException) -> RunView:
         self.settled = True

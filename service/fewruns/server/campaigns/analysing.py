@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -45,11 +46,13 @@ async def cached(call: Call, function: str, *arguments: Any, wait: float | None 
     while not fit or fit.revision < needed:
         if wait == 0 and fit and _is_resting(fit):
             break
-        work = call.backend.share(f"{call.name} {key}", lambda: _refresh(call, key, function, arguments, needed))
+        work = call.backend.share(f"{call.name} {key}", partial(_refresh, call, key, function, arguments, needed))
         await asyncio.wait([work], timeout=None if deadline is None else max(0, deadline - time.monotonic()))
         if not work.done():
             break
         fit = work.result()
+        if fit.revision < needed:  # It began too early, or the campaign has been erased and made anew.
+            needed = min(needed, await call.read(lambda ledger: ledger.campaign.revision))
     return Cached(fit.body, fit.revision, fit.revision < needed) if fit else Cached(None, None, True)
 
 

@@ -52,6 +52,8 @@ def _hand_out(call: Call, request: Ask, patient: bool, ledger: Ledger) -> _Outco
         return _Outcome(replay)
     if campaign.archived:
         raise Conflict(f"the campaign {campaign.name!r} is archived; restore it to go on")
+    if ledger.verdict_is_old:
+        return _Outcome(None if patient else _WAITING, refill=True)
     if campaign.converged or campaign.paused:
         return _Outcome(_nothing(ledger))
 

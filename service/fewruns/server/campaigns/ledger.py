@@ -64,6 +64,11 @@ class Ledger:
         return not campaign.designed or not (campaign.exhausted or self.spec.strategy.method == "none")
 
     @property
+    def verdict_is_old(self) -> bool:
+        """Whether results have come in since the campaign was found converged."""
+        return self.campaign.converged and self.campaign.judged != self.campaign.revision
+
+    @property
     def reason(self) -> Reason | None:
         """Why the campaign is finished, if it is."""
         campaign = self.campaign
@@ -98,14 +103,14 @@ class Ledger:
     def count(self, state: str, change: int) -> None:
         setattr(self.campaign, state, getattr(self.campaign, state) + change)
 
-    def drop_proposals(self, seen_below: int) -> None:
+    def drop_proposals(self, seen_below: int = limits.RUNS + 1) -> None:
         if dropped := planned.drop_proposals(self.connection, self.campaign.id, seen_below):
             self.campaign.queued -= dropped
             self.campaign.exhausted = False
 
     def replan(self) -> None:
         """Forget what earlier data decided: the queued proposals, a plan being made, and the verdict."""
-        self.drop_proposals(limits.RUNS + 1)
+        self.drop_proposals()
         self.campaign.converged = self.campaign.exhausted = False
         self.campaign.batches += 1
         self.campaign.revision += 1

@@ -37,7 +37,7 @@ def is_running_low(ledger: Ledger) -> bool:
 def plan_size(ledger: Ledger, wanted: int) -> int:
     campaign = ledger.campaign
     ahead = _blind_batch(ledger) if _is_blind(ledger) else lookahead(campaign.results) + campaign.crowd
-    return min(ahead + max(0, wanted - campaign.queued - 1), ledger.allowance - campaign.queued)
+    return max(0, min(ahead + max(0, wanted - campaign.queued - 1), ledger.allowance - campaign.queued))
 
 
 def _workers(ledger: Ledger) -> int:

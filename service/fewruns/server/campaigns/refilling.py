@@ -36,7 +36,9 @@ def refill(call: Call) -> asyncio.Task[None]:
 
 def is_due(ledger: Ledger, wanted: int) -> bool:
     campaign = ledger.campaign
-    return not campaign.designed or (ledger.can_plan and (campaign.queued < wanted or pacing.is_running_low(ledger)))
+    if not campaign.designed or ledger.verdict_is_old:
+        return True
+    return ledger.can_plan and (campaign.queued < wanted or pacing.is_running_low(ledger))
 
 
 def plan(database: Database, name: str, wanted: int) -> _Refill | None:
@@ -57,7 +59,7 @@ def plan(database: Database, name: str, wanted: int) -> _Refill | None:
     made = planning.propose(evidence, size, campaign.batches)
     converged = made.converged and design_done
     points = [] if converged else [encode(point) for point in made.points]
-    result = _Refill(campaign, points, encode(made.memory), converged, len(points) < size)
+    result = _Refill(campaign, points, encode(made.memory), converged, len(made.points) < size)
     if made.indices is not None:
         body = made.indices.model_dump_json().encode()
         result.indices = fits.Fit(campaign.revision, body, time.time() - started, time.time())
@@ -76,7 +78,9 @@ def _store(ledger: Ledger, made: _Refill) -> None:
         return
     # Points that went stale meanwhile were counted as taken, so a finite space may have room after all.
     campaign.exhausted = made.exhausted and campaign.issued + campaign.queued == basis.issued + basis.queued
-    campaign.converged = made.converged
+    campaign.converged, campaign.judged = made.converged, basis.revision
+    if made.converged:
+        ledger.drop_proposals()
     campaign.queued += len(made.points)
     planned.append(connection, campaign.id, made.points, seen=basis.results)
     campaigns.redefine(connection, campaign.id, memory=made.memory)

@@ -13,6 +13,7 @@ from fewruns.server.campaigns.backend import Call
 from fewruns.server.campaigns.checking import check_inputs, check_outputs
 from fewruns.server.campaigns.ledger import Ledger, encode
 from fewruns.server.campaigns.listing import detail, view
+from fewruns.server.campaigns.refilling import refill
 from fewruns_storage import history, runs
 
 NO_OUTPUT = "every output was missing or not finite"
@@ -47,13 +48,15 @@ def check(
 
 
 async def tell(call: Call, run_id: int, result: Result) -> RunView:
-    def step(ledger: Ledger) -> tuple[RunView, bool]:
+    def step(ledger: Ledger) -> tuple[RunView, bool, bool]:
         run = ledger.run(run_id)
         outcome = check(ledger.spec, result.inputs, result.outputs, result.error, run)
         agreed = record(ledger, run, outcome, call.author)
-        return view(run), agreed
+        return view(run), agreed, ledger.verdict_is_old
 
-    stored, agreed = await call.write(step)
+    stored, agreed, verdict_is_old = await call.write(step)
+    if verdict_is_old:
+        refill(call)
     if not agreed:
         raise Conflict(
             f"run {run_id} has a different result already, which stands; this one is kept in the run's history. "

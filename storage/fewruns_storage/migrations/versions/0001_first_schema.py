@@ -30,7 +30,7 @@ def upgrade() -> None:
         *_columns(sa.Double, "created_at"),
         *_columns(sa.Boolean, "paused archived designed converged exhausted"),
         *_columns(sa.Integer, "pending completed failed excluded issued queued crowd crowd_at"),
-        *_columns(sa.BigInteger, "revision batches"),
+        *_columns(sa.BigInteger, "revision judged batches"),
         sa.UniqueConstraint("name"),
         sqlite_autoincrement=True,
     )
