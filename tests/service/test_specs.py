@@ -48,6 +48,7 @@ def test_a_senseless_law_is_refused_with_its_name_and_the_rule(http, inputs, rul
         ({"bugdet": 5}, "bugdet: unknown field"),
         ({"name": "my study"}, "name: must start with"),
         ({"outputs": ["x1"]}, "used twice"),
+        ({"outputs": ["t[10]", {"name": "t", "axis": [0, 10]}]}, "used twice"),
         ({"outputs": ["Fewruns_run"]}, "exports"),
         ({"outputs": ["a\tb"]}, "control characters"),
         ({"inputs": [law("constant", value=1)]}, "must vary"),

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -37,6 +39,9 @@ def _options(_: bool = typer.Option(False, "--version", callback=_show_version, 
 def main() -> None:
     # httpx imports a command line of its own unless it cannot, which takes a quarter of a short command's time.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    # Much of a short command is the collector walking modules, while they load and again at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="fewruns")
     except FewrunsError as error:

@@ -32,6 +32,11 @@ class Output(Request):
     name: Name
     axis: list[Number] | None = Field(None, min_length=1, max_length=limits.OUTPUT_VALUES)
 
+    @property
+    def columns(self) -> list[str]:
+        """Its columns in a table. A series has one for each step, such as `temperature[10]`."""
+        return [f"{self.name}[{repr(step).removesuffix('.0')}]" for step in self.axis or ()] or [self.name]
+
     @field_validator("axis")
     @classmethod
     def _increasing(cls, axis: list[float] | None) -> list[float] | None:
@@ -82,8 +87,19 @@ class CampaignSpec(Request):
         return choice
 
     @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        values = sum(len(output.axis) if output.axis else 1 for output in self.outputs)
+        if values > limits.OUTPUT_VALUES:
+            raise ValueError(f"a run would have {values:,} output values, and the limit is {limits.OUTPUT_VALUES:,}")
+        projects = isinstance(self.surrogate, Chaos) and self.surrogate.solver == "projection"
+        if projects and not isinstance(self.initial_design, SmolyakDesign):
+            raise ValueError("the solver 'projection' needs the initial design 'smolyak'")
+        return self
+
+    @model_validator(mode="after")
     def _check_names(self) -> Self:
         names = [name for law in self.inputs for name in _names_of(law)] + [output.name for output in self.outputs]
+        names += [column for output in self.outputs if output.axis for column in output.columns]
         for name, count in Counter(names).items():
             if count > 1:
                 raise ValueError(f"the name {name!r} is used twice; every input and output needs its own")
@@ -95,16 +111,6 @@ class CampaignSpec(Request):
         for group, members in self.groups.items():
             if unknown := [member for member in members if member not in varying]:
                 raise ValueError(f"the group {group!r} lists {unknown[0]!r}, which is not an input that varies")
-        return self
-
-    @model_validator(mode="after")
-    def _check_choices(self) -> Self:
-        values = sum(len(output.axis) if output.axis else 1 for output in self.outputs)
-        if values > limits.OUTPUT_VALUES:
-            raise ValueError(f"a run would have {values:,} output values, and the limit is {limits.OUTPUT_VALUES:,}")
-        projects = isinstance(self.surrogate, Chaos) and self.surrogate.solver == "projection"
-        if projects and not isinstance(self.initial_design, SmolyakDesign):
-            raise ValueError("the solver 'projection' needs the initial design 'smolyak'")
         return self
 
 

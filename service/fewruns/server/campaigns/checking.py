@@ -25,13 +25,13 @@ def check_inputs(spec: CampaignSpec, given: Mapping[str, Value], known: Mapping[
                     checked[column] = _check_input(law, column, given[column])
                 elif column in known:
                     checked[column] = known[column]
-                elif isinstance(law, laws.Constant):
+                elif law.distribution == "constant":
                     checked[column] = law.value
                 else:
                     raise ValueError("this input is missing")
             except ValueError as error:
                 faults.append(Fault(str(error), column=column))
-        if isinstance(law, laws.Disk) and law.coordinates == "cartesian" and all(axis in checked for axis in law.axes):
+        if law.distribution == "disk" and law.coordinates == "cartesian" and all(axis in checked for axis in law.axes):
             distance = math.hypot(*(float(checked[axis]) for axis in law.axes))
             if distance > law.radius * (1 + _ROUNDING):
                 faults.append(Fault(f"the point is outside the disk of radius {law.radius:g}", column=law.axes[0]))
@@ -80,28 +80,29 @@ def _finite(value: float | None) -> float | None:
 
 
 def _check_input(law: laws.Input, column: str, value: Value) -> Value:
-    if isinstance(law, laws.Categorical):
+    # By tag, because isinstance is slow on pydantic's classes, and this runs for each cell of an import.
+    if law.distribution == "categorical":
         return _level(law.values, value)
-    if isinstance(law, laws.Constant):
+    if law.distribution == "constant":
         if isinstance(law.value, float) and math.isclose(_number(value), law.value, rel_tol=_ROUNDING):
             return law.value
         return _level([law.value], value)
     number = _number(value)
-    match law:
-        case laws.Integer():
+    match law.distribution:
+        case "uniform" | "triangular" | "beta":
+            _check_bounds(number, law.lower, law.upper, _ROUNDING * (law.upper - law.lower))
+        case "loguniform":
+            _check_bounds(number, law.lower, law.upper, _ROUNDING * min(law.lower, law.upper - law.lower))
+        case "normal":
+            lower, upper = -math.inf if law.lower is None else law.lower, math.inf if law.upper is None else law.upper
+            _check_bounds(number, lower, upper, _ROUNDING * min(law.std, upper - lower))
+        case "integer":
             if not (number.is_integer() and law.lower <= number <= law.upper):
                 raise ValueError(f"{number:g} is not a whole number from {law.lower} to {law.upper}")
             return int(number)
-        case laws.LogUniform():
-            _check_bounds(number, law.lower, law.upper, _ROUNDING * min(law.lower, law.upper - law.lower))
-        case laws.Uniform() | laws.Triangular() | laws.Beta():
-            _check_bounds(number, law.lower, law.upper, _ROUNDING * (law.upper - law.lower))
-        case laws.Normal():
-            lower, upper = -math.inf if law.lower is None else law.lower, math.inf if law.upper is None else law.upper
-            _check_bounds(number, lower, upper, _ROUNDING * min(law.std, upper - lower))
-        case laws.LogNormal() | laws.Gamma() | laws.Weibull() if number <= 0:
+        case "lognormal" | "gamma" | "weibull" if number <= 0:
             raise ValueError(f"{number:g} is outside a {law.distribution} law, whose values are positive")
-        case laws.Disk(coordinates="polar") if column == law.axes[0]:
+        case "disk" if law.coordinates == "polar" and column == law.axes[0]:
             _check_bounds(number, 0, law.radius, 0)
     return number
 
@@ -116,7 +117,7 @@ def _check_bounds(number: float, lower: float, upper: float, slack: float) -> No
 
 
 def _number(value: Value) -> float:
-    if isinstance(value, bool | str) or not abs(value) <= 1e300:
+    if isinstance(value, (bool, str)) or not abs(value) <= 1e300:
         raise ValueError("this input needs a finite number")
     return float(value)
 

@@ -1,5 +1,6 @@
 """The inside of a fit process. It reads the database itself, so the server never holds a campaign's runs."""
 
+import gc
 import importlib
 import json
 import multiprocessing
@@ -38,6 +39,7 @@ def serve(pipe: Pipe, location: str) -> None:
         importlib.import_module(module)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     threadpool_limits(1)
+    gc.freeze()  # Collections skip the libraries, whose pages stay shared with the fork server.
     database = Database(location)
     try:
         while True:

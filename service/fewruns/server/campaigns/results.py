@@ -69,7 +69,7 @@ def record(ledger: Ledger, run: runs.Run, outcome: Outcome, author: str) -> bool
     """Take a result, however late. False if it conflicts with the one that stands."""
     if run.state == "pending":
         if outcome.inputs != run.inputs:
-            _note(ledger, run, "adjusted", author, "the inputs really used differ from those proposed", outcome)
+            note(ledger, run, "adjusted", author, "the inputs really used differ from those proposed", outcome)
         settle(ledger, run, outcome, author)
         return True
     if outcome == Outcome(run.inputs, run.outputs, run.error):
@@ -79,11 +79,11 @@ def record(ledger: Ledger, run: runs.Run, outcome: Outcome, author: str) -> bool
     if any(event.before == told for event in events):
         return True  # A retry of a result that has been corrected since.
     if run.outputs is None and outcome.outputs is not None:
-        _note(ledger, run, "replaced", author, "a result came for a run that had none", outcome)
+        note(ledger, run, "replaced", author, "a result came for a run that had none", outcome)
         settle(ledger, run, outcome, author, excluded=run.state == "excluded")
         return True
     if not any(event.after == told for event in events):
-        _note(ledger, run, "conflict", author, "a different result came for a finished run", outcome)
+        note(ledger, run, "conflict", author, "a different result came for a finished run", outcome)
     return run.outputs is None  # Two failures agree, whatever their messages.
 
 
@@ -98,7 +98,7 @@ async def correct(call: Call, run_id: int, request: Correction) -> RunDetail:
         outcome = check(ledger.spec, request.inputs, outputs, run.error, run)
         if excluded != was_excluded or outcome != Outcome(run.inputs, run.outputs, run.error):
             kind = "corrected" if excluded == was_excluded else "excluded" if excluded else "included"
-            _note(ledger, run, kind, call.author, request.reason, outcome)
+            note(ledger, run, kind, call.author, request.reason, outcome)
             settle(ledger, run, outcome, run.author or call.author, excluded=excluded)
             ledger.replan()
         return detail(ledger, run_id)
@@ -116,7 +116,7 @@ def settle(ledger: Ledger, run: runs.Run, outcome: Outcome, author: str | None, 
     ledger.campaign.revision += 1
 
 
-def _note(ledger: Ledger, run: runs.Run, kind: str, author: str, reason: str, outcome: Outcome) -> None:
+def note(ledger: Ledger, run: runs.Run, kind: str, author: str, reason: str, outcome: Outcome) -> None:
     before = _snapshot(Outcome(run.inputs, run.outputs, run.error))
     event = history.Event(run.id, ledger.now, kind, author, reason, before, _snapshot(outcome))
     history.append(ledger.connection, run.campaign_id, event)
@@ -124,3 +124,6 @@ def _note(ledger: Ledger, run: runs.Run, kind: str, author: str, reason: str, ou
 
 def _snapshot(outcome: Outcome) -> str:
     return f'{{"inputs":{outcome.inputs},"outputs":{outcome.outputs or "null"},"error":{encode(outcome.error)}}}'
+
+
+_note = note
