@@ -11,7 +11,7 @@ from fewruns_designs.gp.centred import CIRCULAR, Wendland
 from fewruns_designs.gp.centred_sum import FREE_PAIRS, CentredSum
 from fewruns_designs.gp.disk_centre import PinnedSum
 from fewruns_designs.gp.kernel import Kernel
-from fewruns_designs.gp.kriging import fit_kriging
+from fewruns_designs.gp.kriging import MANY_FACTORS, fit_kriging
 from fewruns_designs.gp.posterior import LARGEST_EXACT
 from fewruns_designs.inputs import space_of
 from fewruns_designs.plans.latin import latin_points
@@ -186,8 +186,8 @@ def test_the_outputs_units_do_not_matter(offset, scale):
 
 
 def test_a_pair_with_no_main_effects_is_found_among_many_inputs():
-    space = space_of([uniform(f"x{i}", -1, 1) for i in range(FREE_PAIRS + 4)])
-    shares = fitted(space, lambda *x: x[0] + np.sqrt(3) * x[4] * x[15], 80).decompose().shares
+    space = space_of([uniform(f"x{i}", -1, 1) for i in range(MANY_FACTORS + 2)])
+    shares = fitted(space, lambda *x: x[0] + np.sqrt(3) * x[4] * x[15], 120).decompose().shares
     assert (shares.first[0], shares.pairs[4, 15]) == pytest.approx((0.5, 0.5), abs=0.01)
 
 

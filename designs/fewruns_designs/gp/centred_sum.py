@@ -34,7 +34,7 @@ class Sites(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """Those of the kept factors."""
+    """Those of some factors: the kept ones, unless others are asked for."""
 
     rates: Array
     mains: Array
@@ -70,16 +70,22 @@ class CentredSum(Term[Sites]):
     def averaged(self, kept: Sequence[int]) -> "CentredSum":
         """The kernel of the mean over all other factors. Every term that has one of them drops out."""
         term = copy.copy(self)
-        term.kept = sorted(kept)
+        term.kept = sorted({*kept} & {*self.kept})
         return term
 
-    def unpack(self, theta: Array) -> Parameters:
+    def unpack(self, theta: Array, columns: list[int] | None = None) -> Parameters:
         rates, mains, leanings = theta[: 3 * self.dimension].reshape(3, -1)
         logs = np.add.outer(*[HEREDITY * mains + leanings] * 2)
         logs[self.free] += theta[3 * self.dimension :]
         pairs = np.triu(np.exp(logs), 1)
-        kept = self.kept
+        kept = columns or self.kept
         return Parameters(np.exp(rates[kept]), np.exp(mains[kept]), (pairs + pairs.T)[np.ix_(kept, kept)])
+
+    def active(self, theta: Array, floor: float) -> list[int]:
+        """The factors whose terms have a variance above `floor`, and those of disks."""
+        fit = self.unpack(theta)
+        columns = np.compress(fit.mains + fit.pairs.sum(axis=1) > floor, self.kept)
+        return [*columns.tolist(), *self.radius_of, *self.centres]
 
     def pair_powers(self, i: int, j: int) -> Array:
         """∂log σ_ij/∂θ, for i < j."""

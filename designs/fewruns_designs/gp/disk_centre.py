@@ -52,7 +52,7 @@ class PinnedSum(Term[Sites]):
     def _pins(self, theta: Array) -> Iterator[Pin]:
         for (angle, radius), slack in zip(self.plain.radius_of.items(), np.exp(theta[self.size :]), strict=True):
             if angle in self.plain.kept:
-                rates, mains, pairs = self.plain.averaged([radius, angle]).unpack(theta[: self.size])
+                rates, mains, pairs = self.plain.unpack(theta[: self.size], [radius, angle])
                 origin = self.plain.origin(radius)
                 whole = mains[1] + pairs[0, 1] * self.plain.factor(radius, rates[0], origin, origin)[0, 0]
                 yield Pin(radius, angle, rates[0], rates[1], mains[1], pairs[0, 1], slack, 1 / (whole * (1 + slack)))

@@ -25,6 +25,8 @@ from fewruns_designs.surrogate import Subsets
 FINE, COARSE = 160, 40
 """Nodes of each factor's quadrature. The coarse rule serves while learning, and with many factors."""
 MANY_FACTORS = 30
+IDLE_VARIANCE = 0.005
+"""Of many factors, the idle ones are counted as noise. Together they hold at most this share of the variance."""
 FRESH_START = 150
 """Up to this many runs, the likelihood's best peak may still move, so a remembered one is not enough."""
 
@@ -71,16 +73,19 @@ def fit_kriging(space: Space, points: Array, values: Array, *, memory: Memory | 
     families = list(CIRCULAR)[: None if any(law.periodic for law in space.laws) else 1]
     many = space.dimension > MANY_FACTORS
     # Runs are drawn by rank of value, so that the choice depends neither on their order nor on where 0° is.
-    subset = values.argsort(kind="stable")[np.random.default_rng(0).permutation(len(values))[: 500 if many else 300]]
+    subset = values.argsort(kind="stable")[np.random.default_rng(0).permutation(len(values))[: 400 if many else 300]]
     fits = {
         family: _learned(_term(space, family, COARSE), points[subset], values[subset], (memory or {}).get(family))
         for family in families
     }
     family = min(fits, key=lambda name: fits[name].cost)
     term = _term(space, family, COARSE if many else FINE)
-    kernel = Kernel(term.plain.encode, [term], fits[family].kernel.theta)
-    learned = {name: fit.theta.tolist() for name, fit in fits.items()}
-    return Kriging(space, points, values, kernel, fits[family].noise, 0.0, learned)
+    kernel, noise = Kernel(term.plain.encode, [term], fits[family].kernel.theta), fits[family].noise
+    if many:  # Most are usually idle, yet each would cost as much as an active one in every prediction.
+        active = term.plain.active(kernel.theta[: term.size], IDLE_VARIANCE / space.dimension)
+        whole, kernel = kernel, replace(kernel, terms=[term.averaged(active)])
+        noise += max(float(np.mean(whole.diagonal(points[subset]) - kernel.diagonal(points[subset]))), 0)
+    return Kriging(space, points, values, kernel, noise, 0.0, {name: fit.theta.tolist() for name, fit in fits.items()})
 
 
 @lru_cache(maxsize=16)
