@@ -99,7 +99,8 @@ class _Loop:
         self.station, self.crew, self.limits, self.contact, self.on_result = station, crew, limits, contact, on_result
         self.turns: dict[Future[Report], str] = {}
         self.done: SimpleQueue[Future[Report]] = SimpleQueue()
-        self.numbers = count()
+        self.numbers = count(1)
+        self.cut_short: list[str] = []  # The keys of turns that may have left a run leased.
         self.runs_left = math.inf if limits.max_runs is None else limits.max_runs
         self.failures: list[str] = []  # Since the last run that worked.
         self.most_failures = limits.give_up_after
@@ -135,13 +136,17 @@ class _Loop:
             self._launch()
         with suppress(Empty):
             turn = self.done.get(timeout=_TICK)
-            self._take(self._report_of(turn, self.turns.pop(turn)))
+            report = self._report_of(turn, key := self.turns.pop(turn))
+            if report.error:
+                self.cut_short.append(key)
+            self._take(report)
 
     def _launch(self) -> None:
-        assignment, busy = self.station.assignment, set(self.turns.values())
-        keys = (key for slot in count(1) if (key := f"{assignment.id}.{slot}") not in busy)
+        assignment = self.station.assignment
         while len(self.turns) < min(self.limits.jobs or self.crew.size(), self.runs_left):
-            turn = self.crew.submit(take_turn, assignment, key := next(keys), next(self.numbers))
+            number = next(self.numbers)
+            key = self.cut_short.pop() if self.cut_short else f"{assignment.id}.{number}"
+            turn = self.crew.submit(take_turn, assignment, key, number)
             self.turns[turn] = key
             turn.add_done_callback(self.done.put)
 

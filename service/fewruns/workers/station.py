@@ -6,7 +6,6 @@ does not depend on the process that submitted the task being still there.
 
 import os
 import socket
-import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -126,18 +125,15 @@ def _release(run: Run) -> None:
 
 # By process too, since a forked one must not use its parent's connections. None once halted.
 _stations: dict[tuple[int, str], Station | None] = {}
-_lock = threading.Lock()
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 def station_for(assignment: Assignment, campaign: Campaign | None = None) -> Station | None:
-    with _lock:
-        if (place := (os.getpid(), assignment.id)) not in _stations:
-            if campaign is None:
-                client = Client(assignment.url, assignment.token, patience=BLIP_SECONDS)
-                campaign = Campaign(client.connection, assignment.campaign)
-            _stations[place] = Station(assignment, campaign)
-        return _stations[place]
+    if (place := (os.getpid(), assignment.id)) not in _stations:
+        if campaign is None:
+            client = Client(assignment.url, assignment.token, patience=BLIP_SECONDS)
+            campaign = Campaign(client.connection, assignment.campaign)
+        _stations.setdefault(place, Station(assignment, campaign))  # Another thread may have been quicker.
+    return _stations[place]
 
 
 def take_turn(assignment: Assignment, key: str, number: int) -> Report:
@@ -147,8 +143,6 @@ def take_turn(assignment: Assignment, key: str, number: int) -> Report:
 
 
 def halt(assignment_id: str) -> None:
-    with _lock:
-        place = os.getpid(), assignment_id
-        station, _stations[place] = _stations.get(place), None
-    if station:
+    if station := _stations.setdefault(place := (os.getpid(), assignment_id), None):
+        _stations[place] = None
         station.halt()
