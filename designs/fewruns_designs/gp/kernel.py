@@ -82,11 +82,14 @@ class Kernel:
             yield term, self.theta[start : (start := start + len(term.prior.start))]
 
     def __call__(self, a: Array, b: Array) -> Array:
-        left, right = self.encode(a), self.encode(b)
-        matrix = np.full((len(a), len(b)), CONSTANT)
-        for rows in _blocks(len(a), len(b)):
+        return self.between(self.encode(a), self.encode(b))
+
+    def between(self, left: Any, right: Any) -> Array:
+        """The matrix between points that are already encoded."""
+        matrix = np.full((len(left[0]), len(right[0])), CONSTANT)
+        for rows in _blocks(*matrix.shape):
             for term, theta in self.parts():
-                matrix[rows] += term.between(theta, _take(left, rows), right)
+                matrix[rows] += term.between(theta, rows_of(left, rows), right)
         return matrix
 
     def diagonal(self, points: Array) -> Array:
@@ -98,7 +101,9 @@ class Kernel:
         values = np.full((len(subsets), len(base)), CONSTANT * weights.sum())
         for rows in _blocks(len(base), len(centres)):
             for term, theta in self.parts():
-                values[:, rows] += term.swapped(theta, _take(left, rows), _take(right, rows), subsets, fixed, weights)
+                values[:, rows] += term.swapped(
+                    theta, rows_of(left, rows), rows_of(right, rows), subsets, fixed, weights
+                )
         return values
 
 
@@ -107,5 +112,5 @@ def _blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def _take(encoded: Any, rows: slice) -> Any:
+def rows_of(encoded: Any, rows: slice) -> Any:
     return encoded._make(part[rows] for part in encoded)

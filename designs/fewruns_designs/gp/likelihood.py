@@ -4,12 +4,13 @@ The optimiser is Levenberg and Marquardt's on the average information matrix, ½
 no more than the gradient, and takes several times fewer steps than a quasi-Newton method.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import eigh, lapack
 
 from fewruns_designs.arrays import Array
 from fewruns_designs.gp.kernel import CONSTANT, Kernel, Prior, Term
@@ -29,6 +30,12 @@ class Likelihood:
     ) -> None:
         self.encode, self.terms, self.values, self.encoded = encode, terms, values, encode(points)
         self.prior = Prior.joined(*(term.prior for term in terms), NOISE, BEND if warped else NO_BEND)
+
+    def on(self, points: Array, values: Array) -> "Likelihood":
+        """The same model of other runs."""
+        other = copy.copy(self)
+        other.values, other.encoded = values, self.encode(points)
+        return other
 
     def warped(self, bend: float) -> tuple[Array, float]:
         """The latent values, and what the change of variable adds to the cost."""
@@ -101,5 +108,25 @@ class Trial:
         latent, stretch = self.likelihood.warped(self.theta[-1] + tiny)
         bent = (latent - self.latent) / tiny
         gradient = np.hstack([*traces, noise * np.trace(self.w), bent @ self.alpha + (stretch - self.stretch) / tiny])
-        self.moves = self.whitener @ np.column_stack([*moves, noise * self.alpha, -np.sqrt(2) * bent])
-        return gradient + self.pull, self.moves.T @ self.moves / 2 + self.likelihood.prior.precision
+        whitened = self.whitener @ np.column_stack([*moves, noise * self.alpha, -np.sqrt(2) * bent])
+        return gradient + self.pull, whitened.T @ whitened / 2 + self.likelihood.prior.precision
+
+    @cached_property
+    def _gains(self) -> Array:
+        """How many times more the runs and the prior together say of each mode of the parameters than the prior alone."""
+        return np.asarray(np.maximum(eigh(self.derivatives[1], self.likelihood.prior.precision, eigvals_only=True), 1))
+
+    @property
+    def penalised_cost(self) -> float:
+        """The cost, with half of Laplace's penalty for the parameters: the whole penalty chose worse candidates."""
+        return self.cost + float(np.log(self._gains).sum() / 4)
+
+    @property
+    def freedom(self) -> float:
+        """The number of parameters that the runs, rather than the prior, have fixed."""
+        return float((1 - 1 / self._gains).sum())
+
+    @property
+    def miss(self) -> float:
+        """The mean squared leave-one-out residual of the standardised latent values."""
+        return float(np.mean((self.alpha / (self.whitener**2).sum(axis=0)) ** 2))

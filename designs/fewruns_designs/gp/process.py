@@ -1,42 +1,115 @@
 """A fitted Gaussian process as a surrogate."""
 
+from abc import abstractmethod
+from functools import cached_property
+
 import numpy as np
 
 from fewruns_designs.arrays import Array
+from fewruns_designs.gp.covariance import Covariance, Part
 from fewruns_designs.gp.kernel import Kernel
 from fewruns_designs.gp.posterior import condition
 from fewruns_designs.gp.warp import Warp
 from fewruns_designs.inputs import Space
+from fewruns_designs.plans.sobol import integration_points
 from fewruns_designs.sensitivity.sampling import sampled_decomposition
 from fewruns_designs.shares import Decomposition
 from fewruns_designs.surrogate import Prediction, Subsets, Surrogate
 
 Memory = dict[str, list[float]]
 """Learned parameters by name, from which a later fit can start."""
+BLOCK = 2048
 
 
-class GaussianProcess(Surrogate):
+class GaussianModel(Surrogate):
+    """A surrogate that has a posterior covariance: one process, or several combined."""
+
+    memory: Memory
+    freedom: float
+    """How many of its kernel's parameters the runs have fixed."""
+
+    @property
+    @abstractmethod
+    def leader(self) -> "GaussianProcess":
+        """Its likeliest single process."""
+
+    @abstractmethod
+    def covariance(self, points: Array) -> Covariance: ...
+
+    def predict(self, points: Array) -> Prediction:
+        blocks = (self.covariance(points[start : start + BLOCK]) for start in range(0, len(points), BLOCK))
+        means, variances = np.hstack([(block.mean, block.variance) for block in blocks])
+        return Prediction(means, np.sqrt(variances))
+
+    def mean(self, points: Array) -> Array:
+        return np.asarray(self.swapped(points, points, [()])[0])
+
+    def decompose(self, groups: Subsets = ()) -> Decomposition:
+        return sampled_decomposition(self, groups)
+
+    @cached_property
+    def _typical(self) -> tuple[float, float]:
+        """The posterior variance and the fitted noise, on average over the laws."""
+        covariance = self.covariance(self.space.snap(integration_points(self.space.dimension, 512)))
+        return float(covariance.variance.mean()), float(covariance.noise.mean())
+
+    @property
+    def noise_variance(self) -> float:
+        """The fitted noise, unless repeated runs show that it cannot be so large."""
+        (repeats, scatter), fitted = self.repeats, self._typical[1]
+        return min(fitted, scatter * (1 + 100 / repeats**2)) if repeats else fitted
+
+    @property
+    def error_variance(self) -> float:
+        """The posterior variance, which is too small with few runs, corrected as docs/methods.md describes."""
+        variance, fitted = self._typical
+        runs = len(self.values)
+        # Without repeats, only dense runs tell noise from structure that the model has missed.
+        doubt = 0 if self.repeats[0] else min(1, (8 * self.space.dimension / runs) ** 2)
+        missed = variance + fitted - (1 - doubt) * self.noise_variance
+        surprise = np.mean((self.values - self.held_out) ** 2) / max(variance + fitted, 1e-300)
+        return float(missed * np.clip(surprise, 0.2, 1e3) ** 0.4 * np.exp(max(5 * self.freedom / runs - 1, 0)))
+
+    @property
+    def q2(self) -> float:
+        """Leave-one-out keeps parameters that saw every run. This allows for that optimism."""
+        miss, optimism = 1 - super().q2, np.exp(6 * max(self.freedom / len(self.values) - 0.25, 0))
+        return float(1 - miss * optimism / (1 + min(miss, 1) * (optimism - 1)))
+
+
+class GaussianProcess(GaussianModel):
     def __init__(
-        self, space: Space, points: Array, values: Array, kernel: Kernel, noise: float, bend: float, memory: Memory
+        self,
+        space: Space,
+        points: Array,
+        values: Array,
+        kernel: Kernel,
+        noise: float,
+        bend: float,
+        memory: Memory,
+        freedom: float = 0,
     ) -> None:
-        self.space, self.points, self.values, self.memory = space, points, values, memory
+        self.space, self.points, self.values, self.memory, self.freedom = space, points, values, memory, freedom
         self.warp = Warp.of(values, bend)
         self.latent = self.warp(values)
         self.posterior = condition(kernel, noise, points, self.latent)
         self.held_out = self.warp.inverse(self.latent - self.posterior.residuals)
-        self.noise_variance = float(noise * np.mean(self.warp.slope(self.latent) ** 2))
-        self.error_variance = float(np.mean((values - self.held_out) ** 2))
 
-    def mean(self, points: Array) -> Array:
-        return self.warp.inverse(self.posterior.mean(points))
-
-    def predict(self, points: Array) -> Prediction:
-        latent, std = self.posterior.mean(points), np.sqrt(self.posterior.variance(points))
-        return Prediction(self.warp.inverse(latent), np.abs(self.warp.slope(latent)) * std)
+    @property
+    def leader(self) -> "GaussianProcess":
+        return self
 
     def swapped(self, base: Array, other: Array, subsets: Subsets) -> Array:
         posterior = self.posterior
         return self.warp.inverse(posterior.kernel.swapped(base, other, subsets, posterior.centres, posterior.weights))
 
-    def decompose(self, groups: Subsets = ()) -> Decomposition:
-        return sampled_decomposition(self, groups)
+    def covariance(self, points: Array) -> Covariance:
+        """The latent covariance, carried through the warp's slope."""
+        posterior, kernel = self.posterior, self.posterior.kernel
+        encoded = kernel.encode(points)
+        prior = kernel.between(encoded, kernel.encode(posterior.centres))
+        latent, explained = prior @ posterior.weights, prior @ posterior.whitener.T
+        slope = np.abs(self.warp.slope(latent))
+        variance = np.maximum(kernel.diagonal(points) - np.einsum("pc,pc->p", explained, explained), 0)
+        parts, wobble = [Part(kernel, encoded, explained, slope)], np.empty((len(points), 0))
+        return Covariance(self.warp.inverse(latent), slope**2 * variance, slope**2 * posterior.noise, parts, wobble)

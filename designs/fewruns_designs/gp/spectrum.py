@@ -1,5 +1,7 @@
 """Kernels built from each factor's orthonormal basis: k_i(u, v) = Σ_k λ_ik φ_ik(u) φ_ik(v)."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from fewruns_designs.arrays import Array
@@ -42,38 +44,55 @@ class Spectrum:
         return np.hstack([by_level, by_rate, np.add.reduceat(by_log, self.firsts, axis=-1)[..., self.free]])
 
 
+class Slopes:
+    """The spectrum of a linear trend: log λ_i1 = a_i, and nothing beyond."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.owners, dimension = encoder.linear_owners, encoder.space.dimension
+        self.starts, self.split = np.flatnonzero(np.diff(self.owners, prepend=-1)), 1 / np.bincount(self.owners)
+        self.prior = Prior.of(dimension, start=-np.log(dimension) - 2, mean=-3, std=1.5, shared_std=3, bounds=(-25, 4))
+
+    def __call__(self, theta: Array) -> Array:
+        return np.asarray((self.split * np.exp(theta))[self.owners])
+
+    def chain(self, theta: Array, by_log: Array) -> Array:
+        return np.add.reduceat(by_log, self.starts, axis=-1)
+
+
 class Additive(Term[Features]):
     """Σ_i k_i: main effects."""
 
-    def __init__(self, encoder: Encoder, free_degrees: int) -> None:
-        self.spectrum = Spectrum(encoder, free_degrees)
-        self.prior = self.spectrum.prior
+    def __init__(self, spectrum: Spectrum | Slopes) -> None:
+        self.spectrum, self.prior = spectrum, spectrum.prior
+        self.basis_of = attrgetter("linear" if isinstance(spectrum, Slopes) else "basis")
 
     def between(self, theta: Array, a: Features, b: Features) -> Array:
-        return (a.basis * self.spectrum(theta)) @ b.basis.T
+        return np.asarray((self.basis_of(a) * self.spectrum(theta)) @ self.basis_of(b).T)
 
     def diagonal(self, theta: Array, a: Features) -> Array:
-        return a.basis**2 @ self.spectrum(theta)
+        return np.asarray(self.basis_of(a) ** 2 @ self.spectrum(theta))
 
     def gram(self, theta: Array, a: Features) -> tuple[Array, Backward]:
-        scaled = a.basis * self.spectrum(theta)
+        scaled = self.basis_of(a) * self.spectrum(theta)
 
         def backward(w: Array, alpha: Array) -> tuple[Array, Array]:
-            by_log = np.vstack([np.einsum("nk,nk->k", scaled, w @ a.basis), scaled * (alpha @ a.basis)])
+            by_log = np.vstack(
+                [np.einsum("nk,nk->k", scaled, w @ self.basis_of(a)), scaled * (alpha @ self.basis_of(a))]
+            )
             by_theta = self.spectrum.chain(theta, by_log)
             return by_theta[0], by_theta[1:]
 
-        return scaled @ a.basis.T, backward
+        return scaled @ self.basis_of(a).T, backward
 
     def swapped(
         self, theta: Array, base: Features, other: Features, subsets: Subsets, centres: Features, weights: Array
     ) -> Array:
-        coefficients = self.spectrum(theta) * (weights @ centres.basis)
+        coefficients = self.spectrum(theta) * (weights @ self.basis_of(centres))
         taken = np.zeros((len(subsets), len(self.spectrum.starts)))
         for row, subset in zip(taken, subsets, strict=True):
             row[list(subset)] = 1
         taken = taken[:, self.spectrum.owners] * coefficients
-        return np.asarray(taken @ other.basis.T + (coefficients - taken) @ base.basis.T)
+        return np.asarray(taken @ self.basis_of(other).T + (coefficients - taken) @ self.basis_of(base).T)
 
 
 class Product(Term[Features]):

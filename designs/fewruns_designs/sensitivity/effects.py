@@ -44,7 +44,8 @@ def main_effects(model: Surrogate) -> list[Curve]:
     longest = max(map(len, grids))
     base = np.tile(integration_points(space.dimension, AVERAGED), (longest, 1))
     levels = np.repeat(np.column_stack([np.resize(unit, longest) for unit in grids]), AVERAGED, axis=0)
-    means = model.swapped(base, levels, [[column] for column in range(space.dimension)])
+    # Off zero, or a disk's centre, which has no angle, would erase the angle's own curve in those rows.
+    means = model.swapped(base, np.maximum(levels, 1e-12), [[column] for column in range(space.dimension)])
     means = means.reshape(space.dimension, longest, AVERAGED).mean(axis=2)
     curves = []
     for law, unit, mean, runs in zip(space.laws, grids, means, model.points.T, strict=True):

@@ -16,9 +16,11 @@ from fewruns_designs.sensitivity.trend import paired_points
 from fewruns_designs.shares import Decomposition, Shares
 from fewruns_designs.surrogate import Subsets, Surrogate
 
-FEWEST, MOST = 2**9, 2**13
-ACCURACY = 0.0007
-"""The standard error that the number of points aims at."""
+FEWEST, MOST = 2**9, 2**14
+ACCURACY = 0.0006
+"""The sampling error that the number of points aims at, unless the surrogate's own error dwarfs it."""
+MOST_WORK = 2**27
+"""A cap on points × factors × runs."""
 
 
 class Covariances(NamedTuple):
@@ -75,7 +77,22 @@ def shares_of(variance: Array, closed: Array, total: Array, pairs: Array, dimens
 
 def sampled_decomposition(model: Surrogate, groups: Subsets = ()) -> Decomposition:
     dimension = model.space.dimension
-    parts = sampled_covariances([model], groups, 4096)
+    parts = sampled_covariances([model], groups, _enough_points(model))
     variance = parts.whole[0, 0]
     shares = shares_of(variance, parts.closed[:, 0, 0], parts.total[:, 0, 0], parts.pairs, dimension)
     return Decomposition(float(parts.mean[0]), float(variance), shares)
+
+
+def _enough_points(model: Surrogate) -> int:
+    """Judged from a pilot: a small remainder needs few points, and a heavy-tailed one many."""
+    dimension, runs = model.space.dimension, len(model.values)
+    fewest = max(FEWEST, 1 << (16 * dimension).bit_length())
+    paired = paired_points(model.space, fewest)
+    values = model.mean(np.vstack(paired.sets))[:, None]
+    mean, coefficients = paired.regress(values)
+    centred = (values - mean) / (values.std() or 1)
+    remainder = centred - paired.design[:, 1:] @ np.vstack(coefficients) / (values.std() or 1)
+    roughness = np.sqrt(np.mean(remainder**2 * (remainder**2 + centred**2)))
+    accuracy = max(ACCURACY, 0.1 * np.sqrt(model.error_variance / (values.var() or 1) / runs))
+    wanted = min((0.5 * roughness / accuracy) ** 1.5, MOST, MOST_WORK / dimension / min(runs, 1000))
+    return max(fewest, 1 << round(np.log2(wanted + 1)))

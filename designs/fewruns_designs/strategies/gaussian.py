@@ -10,9 +10,11 @@ from fewruns_designs.arrays import Array
 class LargestVariance:
     """Scores a point by its variance. `column(i)` is the covariance of every point with point i."""
 
-    def __init__(self, variance: Array, column: Callable[[int], Array], noise: float, weights: Array | float = 1.0):
+    def __init__(
+        self, variance: Array, column: Callable[[int], Array], noise: Array | float, weights: Array | float = 1.0
+    ):
         self.variance, self.column, self.weights = np.maximum(variance, 0), column, weights
-        self.noise = noise + 1e-9 * float(self.variance.max()) + 1e-300
+        self.noise = np.full(len(variance), 1e-9 * float(self.variance.max()) + 1e-300) + noise
         self.updates = np.empty((0, len(variance)))
 
     def scores(self) -> Array:
@@ -20,7 +22,7 @@ class LargestVariance:
 
     def observe(self, index: int) -> None:
         column = self.column(index) - self.updates[:, index] @ self.updates
-        update = column / np.sqrt(max(self.variance[index], column[index]) + self.noise)
+        update = column / np.sqrt(max(self.variance[index], column[index]) + self.noise[index])
         self.variance = np.maximum(self.variance - update**2, 0)
         self.updates = np.vstack([self.updates, update])
 
@@ -31,7 +33,7 @@ class VarianceReduction(LargestVariance):
     That is Σ_t cov(t, c)² / (var(c) + noise), where `cross` is cov(t, c), as (targets, points).
     """
 
-    def __init__(self, variance: Array, column: Callable[[int], Array], noise: float, cross: Array):
+    def __init__(self, variance: Array, column: Callable[[int], Array], noise: Array | float, cross: Array):
         super().__init__(variance, column, noise)
         self.cross = cross
 
@@ -39,6 +41,6 @@ class VarianceReduction(LargestVariance):
         return np.asarray(np.einsum("tc,tc->c", self.cross, self.cross) / (self.variance + self.noise))
 
     def observe(self, index: int) -> None:
-        gain = self.cross[:, index] / np.sqrt(self.variance[index] + self.noise)
+        gain = self.cross[:, index] / np.sqrt(self.variance[index] + self.noise[index])
         super().observe(index)
         self.cross = self.cross - np.outer(gain, self.updates[-1])

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewruns_designs.arrays import Array
-from fewruns_designs.gp import GaussianProcess
+from fewruns_designs.gp import GaussianModel
 from fewruns_designs.inputs import Space
 from fewruns_designs.sensitivity.trend import paired_points
 from fewruns_designs.strategies.batch import select
@@ -23,7 +23,7 @@ SWAPS = 3
 def targeted_points(
     space: Space,
     history: History,
-    models: Sequence[GaussianProcess],
+    models: Sequence[GaussianModel],
     count: int,
     *,
     rng: np.random.Generator,
@@ -34,7 +34,7 @@ def targeted_points(
     )
 
 
-def influences(model: GaussianProcess) -> tuple[Array, Array]:
+def influences(model: GaussianModel) -> tuple[Array, Array]:
     """Integration points, and ψ/2 on them for every first-order and total index, as (indices, points)."""
     space = model.space
     paired = paired_points(space, HALF)
@@ -45,7 +45,7 @@ def influences(model: GaussianProcess) -> tuple[Array, Array]:
     effects = np.array([basis @ part[:, 0] for basis, part in zip(paired.bases, coefficients, strict=True)])
     singles = [[column] for column in range(space.dimension)]
     # f − E_i f is the main effect, and what the remainder loses when factor i is drawn again.
-    partners, involved = np.vstack(paired.sets[::-1]), np.zeros_like(effects)
+    involved = np.zeros_like(effects)
     for swap in range(SWAPS):
         order = np.roll(np.arange(len(points)), HALF) ^ swap
         involved += values - model.swapped(points, points[order], singles) + effects[:, order]
@@ -54,15 +54,8 @@ def influences(model: GaussianProcess) -> tuple[Array, Array]:
     return points, (parts - np.outer(parts @ centred / variance, centred)) / variance
 
 
-def _criterion(model: GaussianProcess, candidates: Array) -> VarianceReduction:
-    posterior, kernel = model.posterior, model.posterior.kernel
+def _criterion(model: GaussianModel, candidates: Array) -> VarianceReduction:
     points, psi = influences(model)
-    psi = psi * model.warp.slope(posterior.mean(points))
-    explained = posterior.explained(candidates)
-    cross = psi @ kernel(points, candidates) - (psi @ posterior.explained(points)) @ explained.T
-    variance = kernel.diagonal(candidates) - (explained**2).sum(axis=1)
-
-    def column(index: int) -> Array:
-        return np.asarray(kernel(candidates[[index]], candidates)[0] - explained @ explained[index])
-
-    return VarianceReduction(variance, column, posterior.noise, cross)
+    covariance = model.covariance(candidates)
+    cross = model.covariance(points).of_sums(psi, covariance)
+    return VarianceReduction(covariance.variance, covariance.column, covariance.noise, cross)

@@ -1,21 +1,27 @@
-"""Run where the Gaussian process is least sure."""
+"""Run where a result would most lower the Gaussian process's variance, on average over the laws.
+
+The point of largest variance would be a corner or the rim, and does worse than random points.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from fewruns_designs.arrays import Array
-from fewruns_designs.gp import GaussianProcess
+from fewruns_designs.gp import GaussianModel
 from fewruns_designs.inputs import Space
+from fewruns_designs.plans.sobol import integration_points
 from fewruns_designs.strategies.batch import select
-from fewruns_designs.strategies.gaussian import LargestVariance
+from fewruns_designs.strategies.gaussian import VarianceReduction
 from fewruns_designs.strategies.history import History
+
+TARGETS = 256
 
 
 def variance_points(
     space: Space,
     history: History,
-    models: Sequence[GaussianProcess],
+    models: Sequence[GaussianModel],
     count: int,
     *,
     rng: np.random.Generator,
@@ -26,12 +32,7 @@ def variance_points(
     )
 
 
-def _criterion(model: GaussianProcess, candidates: Array) -> LargestVariance:
-    posterior, kernel = model.posterior, model.posterior.kernel
-    explained = posterior.explained(candidates)
-    variance = kernel.diagonal(candidates) - (explained**2).sum(axis=1)
-
-    def column(index: int) -> Array:
-        return np.asarray(kernel(candidates[[index]], candidates)[0] - explained @ explained[index])
-
-    return LargestVariance(variance, column, posterior.noise)
+def _criterion(model: GaussianModel, candidates: Array) -> VarianceReduction:
+    covariance, targets = model.covariance(candidates), integration_points(model.space.dimension, TARGETS)
+    cross = model.covariance(targets).of_sums(np.eye(TARGETS) / model.values.std(), covariance)
+    return VarianceReduction(covariance.variance, covariance.column, covariance.noise, cross)

@@ -223,6 +223,7 @@ class DiskMaps(Reply):
     q2: float
     mean: float
     shares: dict[str, float] = Field(description="Each term's share of the three terms' variance.")
+    explained: float = Field(1.0, description="The share of the whole model's variance that the three terms hold.")
     terms: dict[str, list[list[float]]]
     prediction: list[list[float]]
     std: list[list[float]]

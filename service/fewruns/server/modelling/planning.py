@@ -19,8 +19,8 @@ from fewruns_designs.inputs import Space
 from fewruns_designs.inputs.parsing import log_moments
 from fewruns_designs.inputs.variables import Scalar
 from fewruns_designs.plans.latin import latin_points
-from fewruns_designs.plans.optimal import optimal_points, optimal_size
-from fewruns_designs.plans.smolyak import smolyak_grid, smolyak_size
+from fewruns_designs.plans.optimal import check_optimal, optimal_points, optimal_size
+from fewruns_designs.plans.smolyak import check_smolyak, smolyak_grid
 from fewruns_designs.plans.sobol import sobol_points
 from fewruns_designs.series import Series
 from fewruns_designs.strategies.divergence import divergence_points
@@ -44,7 +44,9 @@ def check(spec: CampaignSpec) -> SpecSummary:
         size = _initial_size(spec, space)
         if isinstance(surrogate, methods.Chaos):
             level = design.level if isinstance(design, methods.SmolyakDesign) else None
-            check_chaos(space, solver=surrogate.solver, degree=surrogate.degree, q_norm=surrogate.q_norm, level=level)
+            check_chaos(space, level=level, **surrogate.model_dump(exclude={"method"}))
+        if isinstance(design, methods.OptimalDesign):
+            check_optimal(space, size, design.degree)
     except ValueError as error:
         raise InvalidInput(str(error)) from None
     for cap, name in ((limits.RUNS, "the limit for a campaign"), (spec.budget, "the budget")):
@@ -67,7 +69,7 @@ def _initial_size(spec: CampaignSpec, space: Space) -> int:
     if isinstance(design, methods.NoDesign):
         return 0
     if isinstance(design, methods.SmolyakDesign):
-        return smolyak_size(space, design.level)
+        return check_smolyak(space, design.level)
     size = design.size
     if isinstance(design, methods.OptimalDesign):
         usual = optimal_size(space, design.degree)

@@ -15,7 +15,7 @@ from fewruns.schemas.methods import Surrogate as Method
 from fewruns.schemas.spec import CampaignSpec, Output
 from fewruns.server.modelling.evidence import Evidence
 from fewruns_designs.arrays import Array, Mask, Positions
-from fewruns_designs.gp import GaussianProcess, fit_spectral
+from fewruns_designs.gp import GaussianModel, fit_spectral
 from fewruns_designs.inputs import Space, space_of
 from fewruns_designs.series import Series
 from fewruns_designs.strategies.history import History
@@ -122,6 +122,6 @@ class Study:
         _fits[key] = model
         if len(_fits) > KEPT_FITS:
             _fits.popitem(last=False)
-        if isinstance(model, GaussianProcess):
+        if isinstance(model, GaussianModel):
             self.learned[slot] = model.memory
         return model
