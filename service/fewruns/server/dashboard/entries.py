@@ -11,7 +11,7 @@ from fewruns.errors import Conflict, InvalidInput
 from fewruns.schemas import limits
 from fewruns.schemas.runs import Ask, Result
 from fewruns.schemas.spec import Output
-from fewruns.schemas.tables import MEDIA_TYPES, Format
+from fewruns.schemas.tables import MEDIA_TYPES, DecimalMark, Format
 from fewruns.server.campaigns import exporting, importing, results
 from fewruns.server.campaigns.backend import Call
 from fewruns.server.dashboard import rendering
@@ -22,6 +22,7 @@ from fewruns.server.dashboard.wording import counted, listed
 from fewruns.server.tables.numbers import readers
 
 router = rendering.new_page_router()
+_MARKS: dict[str, DecimalMark] = {"point": "point", "comma": "comma"}
 _NO_RUNS = {
     "waiting": "there is nothing to hand out yet: the next runs are being planned, or wait for pending results",
     "paused": "the campaign is paused, so it hands out no runs",
@@ -76,7 +77,8 @@ async def download_runs(visitor: Visiting, name: str) -> Response:
 async def upload_runs(request: Request, entry: Entry) -> Response:
     if not isinstance(file := entry.form.get("file"), UploadFile):
         raise InvalidInput("choose a CSV or xlsx file")
-    added = await importing.add_file(entry.call, await file.read())
+    decimal, sheet = _MARKS.get(entry.text("decimal")), entry.text("sheet") or None
+    added = await importing.add_file(entry.call, await file.read(), decimal=decimal, sheet=sheet)
     counts = {"completed": added.completed, "added from outside": added.added}
     stored = listed([f"{counted(count, 'run')} {what}" for what, count in counts.items() if count]) or "Nothing new"
     failed = f", of which {added.failed:,} failed" if added.failed else ""

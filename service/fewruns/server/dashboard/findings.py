@@ -18,8 +18,10 @@ from fewruns.server.campaigns.ledger import Ledger
 from fewruns_storage import StorageError, fits
 
 _JOBS = "fewruns.server.dashboard.figures.catalogue"
-_REST = 14
+REST = 14
 """While a campaign runs, watching it keeps a fit process idle this many times longer than it works."""
+Stages = dict[str, OutputIndices]
+"""The indices at earlier numbers of results, each under a digest of what it was fitted to."""
 
 
 class Image(Reply):
@@ -44,6 +46,7 @@ class Findings(Reply):
     indices: OutputIndices
     figures: dict[str, Drawing] = Field(default_factory=dict)
     failures: list[str] = Field(default_factory=list)
+    stages: Stages = Field(default_factory=dict)
 
     @classmethod
     def read(cls, fit: fits.Fit, now: CampaignStatus) -> "Findings":
@@ -97,7 +100,7 @@ def clock(ledger: Ledger) -> int:
 
 
 def is_rested(fit: fits.Fit) -> bool:
-    return time.time() - fit.finished_at >= _REST * fit.seconds
+    return time.time() - fit.finished_at >= REST * fit.seconds
 
 
 def output_named(spec: CampaignSpec, name: str | None) -> Output:

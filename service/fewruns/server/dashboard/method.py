@@ -41,11 +41,13 @@ def describe(status: CampaignStatus) -> str:
         sentences.append(f"Further runs are chosen {_STRATEGIES[spec.strategy.method]}{_options(spec.strategy)}.")
     if outside:
         sentences.append(f"It includes {counted(outside, 'run')} made outside the campaign.")
+    if left_out := [
+        f"{count:,} {why}" for why, count in (("failed", counts.failed), ("excluded", status.excluded)) if count
+    ]:
+        sentences.append(f"Some runs are left out: {' and '.join(left_out)}.")
+    fitted = f", fitted to {counted(counts.completed, 'completed run')}," if counts.completed else ""
     sentences += [
-        f"Of the finished runs, {counts.completed:,} completed, {counts.failed:,} failed and {status.excluded:,} "
-        f"{'was' if status.excluded == 1 else 'were'} excluded.",
-        f"The surrogate, fitted to the completed runs, is {_SURROGATES[spec.surrogate.method]}"
-        f"{_options(spec.surrogate)}.",
+        f"The surrogate{fitted} is {_SURROGATES[spec.surrogate.method]}{_options(spec.surrogate)}.",
         "The Sobol’ indices are shares of the variance of its mean response, with the inputs independent and "
         "following the laws listed here. Their 95% intervals allow for the surrogate’s estimated error and the number "
         "of results. Q² is the share of the results’ variance that leave-one-out predictions explain.",
@@ -72,6 +74,6 @@ def _spelt(fields: dict[str, object]) -> str:
     def spell(value: object) -> str:
         if isinstance(value, list | tuple):
             return ", ".join(map(spell, value))
-        return f"{value:.10g}".replace("-", "−") if isinstance(value, float) else str(value)
+        return f"{value:.7g}".replace("-", "−") if isinstance(value, float) else str(value)
 
     return "; ".join(f"{name} {spell(value)}" for name, value in fields.items())

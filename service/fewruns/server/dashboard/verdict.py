@@ -24,7 +24,7 @@ def what_matters(output: str, indices: OutputIndices) -> Answer:
     if not (first and total):
         return Answer("Too early to say", f"There are no indices for {output} until a few results are in.")
     names = ranked(indices)
-    short = {name: shortened(name, 60) for name in names}
+    short = {name: shortened(name, 70, names) for name in names}
     if indices.status == "poor_fit":
         guess = f"The best guess is {short[names[0]]}, but its share of the variance may be anything"
         return Answer("Too early to say", f"{guess} from {total[names[0]].lower:.0%} to {total[names[0]].upper:.0%}.")
@@ -32,12 +32,14 @@ def what_matters(output: str, indices: OutputIndices) -> Answer:
     # An input leads alone only if its whole interval is above every other.
     leaders = [name for name in names if total[name].upper >= total[names[0]].lower]
     headline = f"{listed([short[name] for name in leaders])} {'matter' if leaders[1:] else 'matters'} most"
-    if len(leaders) > _NAMED or len(headline) > 80:
+    if len(leaders) > _NAMED or (leaders[1:] and len(headline) > 80):
         headline = f"{len(leaders)} inputs share the lead"
     shown = [name for name in names[:_NAMED] if total[name].estimate >= _NEGLIGIBLE] or names[:1]
-    shown = shown[: 2 if sum(len(short[name]) for name in shown) > 90 else None]
+    if sum(len(short[name]) for name in shown) > 90:
+        shown = shown[: 2 if leaders[1:] else 1]
     shares = [f"{short[name]} in {percent(total[name].estimate)}" for name in shown[1:]]
-    lead = f"{short[names[0]]} has a part in {percent(total[names[0]].estimate)} of the variance of {output}"
+    lead = f"{short[names[0]] if leaders[1:] else 'It'} has a part in {percent(total[names[0]].estimate)}"
+    lead += f" of the variance of {output}" if len(output) < 25 else " of the variance"
     sentences = [listed([lead, *shares]) + "."]
     if idle := [name for name in names if total[name].upper < _NEGLIGIBLE]:
         which = listed([short[name] for name in idle]) if len(", ".join(idle)) < 20 else None

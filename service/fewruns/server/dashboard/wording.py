@@ -1,8 +1,10 @@
 """Numbers, names and times as people read them."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import groupby
 
 from fewruns.schemas.analysis import Index, OutputIndices
 from fewruns.schemas.base import Value
@@ -38,8 +40,14 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def shortened(name: str, length: int) -> str:
-    """Long names tend to differ at their ends, so the cut is in the middle."""
+def shortened(name: str, length: int, among: Iterable[str] = ()) -> str:
+    """The words that most of the names `among` have go first. Then the cut is in the middle, since ends differ most."""
+    words = name.split()
+    shared = Counter(word for other in among for word in set(other.split())) if len(name) > length else Counter()
+    for position in sorted(range(len(words)), key=lambda at: (-shared[words[at]], -at)):
+        if len(name) > length and position and shared[words[position]] > 1:
+            words[position] = "…"
+            name = " ".join(word for word, _ in groupby(words))
     head = (length - 1) // 2
     return name if len(name) <= length else f"{name[:head].rstrip()}…{name[head + 1 - length :].lstrip()}"
 

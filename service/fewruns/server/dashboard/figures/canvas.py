@@ -7,7 +7,7 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -90,9 +90,9 @@ def render(panels: Sequence[Panel], format: str) -> bytes:
     return file.getvalue()
 
 
-def label(name: str, width: int = 46) -> str:
+def label(name: str, width: int = 46, among: Iterable[str] = ()) -> str:
     """A name on two lines at most."""
-    return textwrap.fill(shortened(name, 2 * width - 12), width, max_lines=2, placeholder="…")
+    return textwrap.fill(shortened(name, 2 * width - 10, among), width, max_lines=2, placeholder="…")
 
 
 def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int = 3) -> None:

@@ -12,20 +12,25 @@ from fewruns.server.campaigns.ledger import Ledger
 from fewruns.server.dashboard.figures import canvas, courses, design, disks, response, shares
 from fewruns.server.dashboard.figures.canvas import Chart
 from fewruns.server.dashboard.figures.subject import Subject
-from fewruns.server.dashboard.findings import Drawing, Findings, Image, clock, output_named
+from fewruns.server.dashboard.findings import Drawing, Findings, Image, Job, clock, output_named
 from fewruns.server.logs import log
 from fewruns_storage import Database
 from fewruns_storage.fits import Fit
 
 _Plot = Callable[[Subject], Chart | None]
+_SLOW_FIT_SECONDS = 3
 
 
 def findings(database: Database, name: str, output: str) -> Fit:
     """All that a page or a report shows of one output. A figure that fails does not take the others with it."""
     started = time.time()
-    version, status, subject = _open(database, name, output)
+    version, status, subject, is_first = _open(database, name, output)
     found = Findings(status=status, output=output, indices=subject.indices.model_copy(update={"steps": None}))
-    for figure, plot in _plots(subject).items():
+    plots = _plots(subject)
+    # Where fits are slow, the first answer does not wait for the dozen more that show convergence.
+    if draft := is_first and time.time() - started > _SLOW_FIT_SECONDS:
+        del plots["convergence"]
+    for figure, plot in plots.items():
         try:
             if chart := plot(subject):
                 images = [_image(panel) for panel in chart.panels]
@@ -33,12 +38,15 @@ def findings(database: Database, name: str, output: str) -> Fit:
         except Exception:
             log.exception("figure failed", {"campaign": name, "figure": figure})
             found.failures.append(figure)
+    if draft:  # It is out of date from the start, and has earned no rest.
+        return Fit(version - 1, found.model_dump_json().encode(), 0, time.time())
+    found.stages = subject.stages if "convergence" in found.figures else {}
     return Fit(version, found.model_dump_json().encode(), time.time() - started, time.time())
 
 
 def figure(database: Database, name: str, output: str, which: str, format: str) -> Fit:
     started = time.time()
-    version, _, subject = _open(database, name, output)
+    version, _, subject, _ = _open(database, name, output)
     if which not in (plots := _plots(subject)):
         raise NotFound(f"there is no figure named {which!r}; this output has: {', '.join(plots)}")
     if not (chart := plots[which](subject)):
@@ -47,11 +55,18 @@ def figure(database: Database, name: str, output: str, which: str, format: str) 
     return Fit(version, canvas.render(chart.panels, format), time.time() - started, time.time())
 
 
-def _open(database: Database, name: str, output: str) -> tuple[int, CampaignStatus, Subject]:
+def _open(database: Database, name: str, output: str) -> tuple[int, CampaignStatus, Subject, bool]:
+    """The last is whether the output has never been drawn."""
     with database.reading() as connection:
         ledger = Ledger.open(connection, name)
-        status, evidence = ledger.status(), gather(ledger)
-    return clock(ledger), status, Subject(evidence, output_named(status.spec, output), status.tolerance)
+        status, evidence, last = ledger.status(), gather(ledger), Job("findings", (output,)).last(ledger)
+    known = Findings.read(last, status).stages if last else {}
+    return (
+        clock(ledger),
+        status,
+        Subject(evidence, output_named(status.spec, output), status.tolerance, known),
+        not last,
+    )
 
 
 def _plots(subject: Subject) -> dict[str, _Plot]:

@@ -11,7 +11,6 @@ from fewruns.server.dashboard.figures import canvas
 from fewruns.server.dashboard.figures.canvas import Chart, Panel
 from fewruns.server.dashboard.figures.subject import Subject, plain_logarithms
 from fewruns.server.dashboard.wording import listed, number, shortened
-from fewruns.server.modelling import views
 
 # A dash as well as a colour, so that the lines differ in grey too.
 _LINES = ((canvas.BLUE, "-"), (canvas.ORANGE, "--"), (canvas.GREEN, "-."), (canvas.PINK, ":"))
@@ -22,8 +21,7 @@ _Course = Sequence[dict[str, Index] | None]
 def convergence(subject: Subject) -> Chart | None:
     if not subject.indices.total:
         return None
-    stages = [entry.outputs[subject.name] for entry in views.history(subject.evidence).history]
-    stages = list({stage.runs: stage for stage in stages if stage.total}.values())
+    stages = list({it.runs: it for it in (*subject.stages.values(), subject.indices) if it.total}.values())
     if len(stages) < 2:
         return None
     runs, widths = [stage.runs for stage in stages], [stage.half_width or 0 for stage in stages]
@@ -96,7 +94,12 @@ def _lines(subject: Subject, along: Sequence[float], kind: str, course: _Course,
     axes.set(ylabel=f"{kind} index", ylim=(-0.02, 1.02))
     axes.grid(axis="y")
     longest = max(map(len, names))
-    canvas.legend(axes, keys, [shortened(name, 44) for name in names], 4 if longest < 7 else 2 if longest < 18 else 1)
+    canvas.legend(
+        axes,
+        keys,
+        [shortened(name, 46, subject.laws) for name in names],
+        4 if longest < 7 else 2 if longest < 18 else 1,
+    )
 
 
 def _ends(subject: Subject, course: _Course) -> str:

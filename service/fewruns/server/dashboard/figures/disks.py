@@ -36,6 +36,8 @@ def overview(disk: Disk, subject: Subject) -> Chart | None:
     panels = [Panel(runs, f"The {design.tally(subject)} runs on the disk {disk.name}.", _HEIGHT)]
     turning = "clockwise from north" if disk.convention == "compass" else "anticlockwise from the right"
     caption = f"The rim is at {number(disk.radius)}, and angles run {turning}."
+    if disk.coordinates == "cartesian":
+        caption += f" {disk.axes[0]} runs across, and {disk.axes[1]} up."
     view = subject.disk(disk.name)
     if found := view.outputs[subject.name]:
         kind, best = max(("polar", found.polar), ("Cartesian", found.cartesian), key=lambda it: it[1].q2)

@@ -21,6 +21,7 @@ def effects(subject: Subject) -> Chart | None:
         return None
     curves = {name: subject.effects.main[name] for name in subject.ranking[:MOST_CURVES]}
     low, high = min(min(it.lower) for it in curves.values()), max(max(it.upper) for it in curves.values())
+    effect_on = f"Effect on {subject.quantity}" if len(subject.quantity) < 16 else "Effect"
     margin = (high - low) / 16 or 1.0
 
     def draw(name: str, curve: MainEffect, axes: Axes) -> None:
@@ -33,7 +34,7 @@ def effects(subject: Subject) -> Chart | None:
         else:
             axes.fill_between(along, curve.lower, curve.upper, color=canvas.SKY, alpha=0.35, linewidth=0)
             axes.plot(along, curve.effect, color=canvas.BLUE)
-        axes.set(ylim=(low - margin, high + margin), ylabel=canvas.label(f"Effect on {subject.quantity}", 26))
+        axes.set(ylim=(low - margin, high + margin), ylabel=effect_on)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         subject.dress(axes.xaxis, name)
 
@@ -85,8 +86,8 @@ def validation(subject: Subject) -> Chart | None:
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
         canvas.legend(axes, [dots, line], ["A run", "A perfect prediction"])
 
-    spread = float(observed.std())
-    gave, expected = number(found.observed[worst], spread), number(found.predicted[worst], spread)
+    miss = max(abs(found.observed[worst] - found.predicted[worst]), 1e-4 * float(observed.std()))
+    gave, expected = number(found.observed[worst], miss), number(found.predicted[worst], miss)
     caption = f"Q² is {quality(found.q2)}. The worst miss is run {found.runs[worst]}: {gave}, predicted as {expected}."
     description = f"Scatter plot of {counted(len(observed), 'result')} against their predictions. {caption}"
     return Chart("Leave-one-out check", caption, [Panel(draw, description)])

@@ -1,6 +1,7 @@
 """The indices: of each input, and of each pair."""
 
 from functools import partial
+from string import ascii_uppercase
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,18 +23,20 @@ def indices(subject: Subject) -> Chart | None:
     if not (first and total):
         return None
     beside = max(map(len, names)) <= _SHORT_NAME
+    labels = [canvas.label(name, 56, total) for name in names]
+    pitch = 54 if "\n" in "".join(labels) else 44 if len(names) < 5 else 38
 
     def draw(axes: Axes) -> None:
-        rows, thickness = np.arange(len(names)), 0.32 if beside else 0.23
+        rows, thickness = np.arange(len(names)), 0.32 if beside else 8.5 / pitch
         _bars(axes, rows - thickness / 2, [first[name] for name in names], thickness, canvas.SKY)
         _bars(axes, rows + thickness / 2, [total[name] for name in names], thickness, canvas.BLUE)
         reach = min(1.01, 1.06 * max(total[name].upper for name in names))
-        axes.set(xlim=(0, reach), ylim=(len(names) - 0.5, -0.5 if beside else -0.7))
+        axes.set(xlim=(0, reach), ylim=(len(names) - 0.5, -0.5 if beside else -0.8))
         axes.set_xlabel(canvas.label(f"Share of the variance of {subject.name}"))
         axes.set_yticks(rows if beside else [], names if beside else [], color=canvas.INK, fontsize=12)
-        for row, name in enumerate([] if beside else names):
-            axes.text(reach / 100, row - 0.27, shortened(name, 56), va="bottom", fontsize=11.5, in_layout=False)
-        axes.tick_params(length=0)
+        for row, name in enumerate([] if beside else labels):
+            axes.text(reach / 100, row - 1.2 * thickness, name, va="bottom", fontsize=11, in_layout=False)
+        axes.tick_params(length=0, pad=6)
         axes.spines["bottom"].set_visible(False)
         axes.grid(axis="x")
         keys = [Patch(color=canvas.SKY), Patch(color=canvas.BLUE), Line2D([], [], color=canvas.INK, linewidth=1.2)]
@@ -44,7 +47,7 @@ def indices(subject: Subject) -> Chart | None:
         for name in names
     )
     some = f" These are the {len(names)} largest of {len(total)}." if len(total) > len(names) else ""
-    height = 80 + max(len(names), 2) * (38 if len(names) > 4 or not beside else 44)
+    height = 80 + len(names) * pitch
     return Chart(
         "Sobol’ indices",
         f"First order is an input’s effect alone. Total adds its interactions with the others.{some}",
@@ -62,14 +65,14 @@ def pairs(subject: Subject) -> Chart | None:
         return None
     strong = [name for pair in second if pair.estimate >= 0.005 for name in pair.inputs]
     names = sorted(list(dict.fromkeys(strong + subject.ranking))[:MOST_IN_MATRIX], key=subject.ranking.index)
-    shares = np.full((len(names), len(names)), np.nan)
+    shares = np.where(np.tri(len(names), k=-1), 0, np.nan)
     for pair in second:
         if set(pair.inputs) <= set(names):
             column, row = sorted(map(names.index, pair.inputs))
             shares[row, column] = pair.estimate
     told = listed([f"{' with '.join(pair.inputs)} has {pair.estimate:.3f}" for pair in second[:3]])
     panels = [Panel(partial(_matrix, names, shares), f"Matrix of the indices of pairs. Largest first, {told}.")]
-    caption = "Each pair’s share of the variance, beyond what its two inputs do alone."
+    caption = "Each pair’s share of the variance, beyond what its two inputs do alone; a dot is under 0.005."
     if subject.effects and subject.effects.pairs and second[0].estimate >= 0.005:
         surface = subject.effects.pairs[0]
         span = f"{number(float(np.min(surface.effect)))} to {number(float(np.max(surface.effect)))}"
@@ -80,19 +83,22 @@ def pairs(subject: Subject) -> Chart | None:
 
 
 def _matrix(names: list[str], shares: np.ndarray, axes: Axes) -> None:
-    """The lower triangle. Where names are long, the columns go by the rows' numbers."""
+    """The lower triangle. Where names are long, the columns go by the rows' letters."""
     count, largest = len(names), max(float(np.nanmax(shares)), 0.05)
-    numbered = max(map(len, names)) * count > 36
+    keys = list(ascii_uppercase[:count])
+    lettered = max(map(len, names)) * count > 36
     axes.pcolormesh(shares, cmap=canvas.AMOUNT, vmin=0, vmax=largest, edgecolor="white", linewidth=2)
     for row, column in zip(*np.tril_indices(count, -1), strict=True):
         share = shares[row, column]
         text = f"{share:.2f}".removeprefix("0" if count > 4 else "") if share >= 0.005 else "·"
         colour = "white" if share > 0.5 * largest else canvas.INK
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=11)
-    rows = [f"{shortened(name, 24)}  {rank}" if numbered else name for rank, name in enumerate(names, 1)]
+    rows = [
+        f"{shortened(name, 26, names)} · {key}" if lettered else name for key, name in zip(keys, names, strict=True)
+    ]
     axes.set_yticks(np.arange(count) + 0.5, rows)
-    axes.set_xticks(np.arange(count) + 0.5, [str(rank + 1) for rank in range(count)] if numbered else names)
-    axes.set(xlim=(0, count - 1), ylim=(count, 0 if numbered else 1))
+    axes.set_xticks(np.arange(count) + 0.5, keys if lettered else names)
+    axes.set(xlim=(0, count - 1), ylim=(count, 0 if lettered else 1))
     axes.tick_params(length=0, labelcolor=canvas.INK)
     axes.spines[:].set_visible(False)
 

@@ -11,7 +11,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from fewruns.schemas import analysis
 from fewruns.schemas.inputs import Disk, LogUniform
 from fewruns.schemas.spec import Output
+from fewruns.server.campaigns.backend import digest
 from fewruns.server.dashboard.figures.canvas import label
+from fewruns.server.dashboard.findings import Stages
 from fewruns.server.dashboard.wording import number, ranked, shortened
 from fewruns.server.modelling import views
 from fewruns.server.modelling.evidence import Evidence
@@ -22,7 +24,9 @@ _LABELLED_LEVELS = 8
 
 
 class Subject:
-    def __init__(self, evidence: Evidence, output: Output, tolerance: float | None) -> None:
+    def __init__(self, evidence: Evidence, output: Output, tolerance: float | None, known: Stages) -> None:
+        """`known` holds the stages of an earlier drawing."""
+        self.known = known
         self.evidence = replace(evidence, spec=evidence.spec.model_copy(update={"outputs": [output]}))
         self.name, self.tolerance = output.name, tolerance
         self.quantity = f"mean of {output.name}" if output.axis else output.name
@@ -45,6 +49,16 @@ class Subject:
         """The inputs, largest total index first; in their declared order while there is no fit."""
         return ranked(self.indices) or list(self.laws)
 
+    @cached_property
+    def stages(self) -> Stages:
+        """The indices that the first results alone give. They take most of a drawing's time, and seldom change."""
+        spec, completed, stages = self.evidence.spec, self.study.completed, {}
+        for size in (size for size in views.HISTORY_RUNS if size < len(completed)):
+            key = digest(repr((spec.surrogate, spec.initial_design, completed[:size])))
+            found = self.known.get(key) or views.indices(Evidence(spec, completed[:size])).outputs[self.name]
+            stages[key] = found.model_copy(update={"steps": None, "second": None, "warnings": []})
+        return stages
+
     def disk(self, name: str) -> analysis.DiskView:
         if name not in self._disk_views:
             self._disk_views[name] = views.disk(self.evidence, name)
@@ -58,7 +72,7 @@ class Subject:
     def dress(self, axis: Axis, name: str) -> None:
         """Make `axis` the axis of an input: its name, its scale and its ticks."""
         law, across = self.laws[name], axis is axis.axes.xaxis
-        axis.set_label_text(label(name, 46 if across else 32))
+        axis.set_label_text(label(name, 46 if across else 32, self.laws))
         if not law.ordered:
             levels = law.to_values(law.quadrature(1)[0])
             shown = range(0, len(levels), -(-len(levels) // _LABELLED_LEVELS))
@@ -75,7 +89,7 @@ class Subject:
 
     @staticmethod
     def _is_logarithmic(law: object) -> bool:
-        return isinstance(law, LogUniform) and law.upper > 20 * law.lower
+        return isinstance(law, LogUniform) and law.upper > 100 * law.lower
 
 
 def quarter_turns(degrees: bool) -> list[str]:
