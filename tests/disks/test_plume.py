@@ -3,9 +3,12 @@
 import re
 
 import numpy as np
+import pytest
 
-from benchmarks.disks import plume_scores
+from benchmarks.disks import FITS, plume_scores, problem_of, q2
 from docs.examples import plume
+from fewruns_designs.plans.latin import latin_points
+from fewruns_designs.plans.sobol import integration_points
 
 
 def test_designed_runs_beat_random_ones_and_the_polar_model_beats_the_cartesian():
@@ -22,3 +25,12 @@ def test_the_example_finds_that_the_wind_from_the_stack_matters(server, monkeypa
     assert "concentration: ok, 40 runs" in printed or "concentration: poor_fit, 40 runs" in printed
     assert float(re.search(r"angular ([\d.]+)", printed)[1]) > 0.8
     assert abs(int(re.search(r"from (\d+)°", printed)[1]) - 20) <= 10
+
+
+@pytest.mark.parametrize("name", FITS)
+@pytest.mark.parametrize("floor", [0, 1e-300])
+def test_results_that_span_hundreds_of_decades_are_fitted(name, floor):
+    problem, unseen = problem_of(plume.SPEC["inputs"], plume.concentration), integration_points(2, 512)
+    points = latin_points(problem.space, 40, rng=np.random.default_rng(0))
+    model = FITS[name](problem.space, points, problem.model(points) + floor)
+    assert q2(model.mean(unseen), problem.model(unseen)) > 0.6

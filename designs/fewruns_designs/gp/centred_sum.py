@@ -90,7 +90,7 @@ class CentredSum(Term[Sites]):
     def pair_powers(self, i: int, j: int) -> Array:
         """∂log σ_ij/∂θ, for i < j."""
         members = np.isin(np.arange(self.dimension), [i, j])
-        return np.r_[0 * members, HEREDITY * members, members, (self.free[0] == i) & (self.free[1] == j)]
+        return np.hstack([0 * members, HEREDITY * members, members, (self.free[0] == i) & (self.free[1] == j)])
 
     def _along(self, column: int, coordinates: Array | float) -> Sites:
         """Sites at which only one factor is defined."""

@@ -24,6 +24,8 @@ class Split(NamedTuple):
     """(3, points)"""
     shares: Array
     """Each term's share of the three terms' variance."""
+    explained: float
+    """The three terms' share of the whole model's variance."""
     prediction: Prediction
 
 
@@ -66,7 +68,8 @@ class DiskModel:
         both = self.model.averaged([i, j])
         prediction, variances = both.predict(points), both.variances[[i, j, i], [i, j, j]]
         terms = np.array([first - mean, second - mean, prediction.mean - first - second + mean])
-        return Split(float(mean[0]), terms, variances / max(variances.sum(), 1e-300), prediction)
+        held, whole = (max(float(part.sum()), 1e-300) for part in (variances, np.triu(self.model.variances)))
+        return Split(float(mean[0]), terms, variances / held, min(held / whole, 1), prediction)
 
     def shapley(self) -> tuple[float, float]:
         """The horizontal and vertical shares, under the uniform law on the disk."""

@@ -59,7 +59,7 @@ class PinnedSum(Term[Sites]):
 
     def _radial(self, pin: Pin, a: Sites) -> Array:
         """k_ρ(ρ, 0)."""
-        return self.plain.factor(pin.radius, pin.radial_rate, self.plain.origin(pin.radius), a)[0]
+        return self.plain.factor(pin.radius, pin.radial_rate, self.plain.origin(pin.radius), a).ravel()
 
     def _q(self, pin: Pin, a: Sites, *, left: bool = False) -> Array:
         varies = not left or pin.radius in self.plain.kept

@@ -85,7 +85,8 @@ def fit_kriging(space: Space, points: Array, values: Array, *, memory: Memory | 
         active = term.plain.active(kernel.theta[: term.size], IDLE_VARIANCE / space.dimension)
         whole, kernel = kernel, replace(kernel, terms=[term.averaged(active)])
         noise += max(float(np.mean(whole.diagonal(points[subset]) - kernel.diagonal(points[subset]))), 0)
-    return Kriging(space, points, values, kernel, noise, 0.0, {name: fit.theta.tolist() for name, fit in fits.items()})
+    learned = {name: fit.theta.tolist() for name, fit in fits.items()}
+    return Kriging(space, points, values, kernel, noise, 0.0, learned, fits[family].freedom)
 
 
 @lru_cache(maxsize=16)

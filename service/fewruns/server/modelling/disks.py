@@ -54,6 +54,7 @@ def _maps(model: DiskModel, names: tuple[str, ...]) -> DiskMaps:
         q2=model.model.q2,
         mean=split.mean,
         shares=dict(zip(names, split.shares.tolist(), strict=True)),
+        explained=split.explained,
         terms=dict(zip(names, terms, strict=True)),
         prediction=prediction,
         std=std,
