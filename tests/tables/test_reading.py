@@ -53,6 +53,7 @@ def test_ordinary_ways_of_saving_give_the_same_runs(body):
         ('x1,x2,y,notes\n1,1,1,"odd\n1,1,2,\n', "row 2: a quotation mark"),
         ("x1,x2,y\n1,1,<0.1\n1,1,1_0\n1,1,5 kg", "'<0.1' is not a number.*'1_0'.*'5 kg'"),
         ("x1,x2,y\nlow,high,much\nlow,high,1\n", "row 3, column 'x1': 'low' is not a number"),
+        ("x1,x2,y\n1,0,1\n\nx2,x1,y\n1,0,1\n", "row 4: a second header"),
         ("x1,x2,y,y\n1,1,1,2\n", "columns 3 and 4 both"),
         ("x1,xx2,y\n1,1,1\n", "no column for 'x2'; its other headings are 'xx2'"),
         ("0.5,0.25,3\n0.5,0.25,3\n", "no column for 'x1', 'x2', 'y'"),
@@ -64,7 +65,7 @@ def test_ordinary_ways_of_saving_give_the_same_runs(body):
         (as_xlsx(a=[HEADER, *CLEAN], b=[HEADER, *CLEAN]), "'a', 'b' each hold a table"),
         (as_xlsx([HEADER, *CLEAN])[:-100], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "old .xls"),
-        (bytes(range(256)) * 20, "neither text nor"),
+        (bytes(range(256)) * 20, "neither Unicode"),
     ],
     ids=lambda it: it[:30] if isinstance(it, str) else "file",
 )
@@ -83,6 +84,7 @@ def test_a_doubtful_file_is_refused_with_its_cause(body, cause):
         ("x1;x2;y\n1;1;1.234\n1;1;2.345,5", None, 1234),
         ("x1;x2;y\n1;1;1,234\n1;1;2,345,678", None, 1234),
         ("x1;x2;y\n0,5;1;1.234\n1;1;0.123", None, 1.234),
+        ('x1,x2,y\n"1,000.5",1,"1,234"', None, 1234),
         ("x1,x2,y\n1,1,1.234", None, 1.234),
     ],
 )
@@ -122,8 +124,8 @@ def test_no_text_crashes_the_reader(text, with_header):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 def test_accented_names_survive_the_usual_encodings(encoding):
-    body = "débit;Température;y\n0,5;0,25;3\n".encode(encoding)
-    assert values(body, inputs=[uniform("débit"), uniform("température")]) == [[0.5, 0.25, 3]]
+    body = ("µ;Diamètre;y (°C)\n" + "0,5;0,25;3\n" * 300).encode(encoding)
+    assert values(body, inputs=[uniform("µ"), uniform("diamètre")]) == [[0.5, 0.25, 3]] * 300
 
 
 def test_names_that_differ_only_in_case_keep_their_own_columns():

@@ -101,7 +101,9 @@ def test_a_worksheet_is_filled_in_bit_by_bit(create, tmp_path, format):
     rows = [[tag, f"{float(x1):.9g}", f"{float(x2):.9g}", None, None] for tag, x1, x2, *_ in rows]
     save = as_csv if format == "csv" else as_xlsx
     rows[0][3], rows[1][1:4], rows[2][4] = 1.5, [0.42, None, 2.5], "contaminated"
-    assert counts(campaign.import_table(save([header, *rows[::-1]]))) == {"completed": 3, "failed": 1, "skipped": 2}
+    done = campaign.import_table(save([header, *rows[::-1]]))
+    assert counts(done) == {"completed": 3, "failed": 1, "skipped": 2}
+    assert done.notes[-1] == "Rows with other settings than those proposed: 5."
     runs = campaign.runs()
     assert [run.state for run in runs] == ["completed", "completed", "failed", "pending", "pending"]
     assert [runs[0].inputs, runs[1].inputs] == [batch[0].inputs, batch[1].inputs | {"x1": 0.42}]

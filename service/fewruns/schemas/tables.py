@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from fewruns.schemas.runs import Added
-from fewruns.schemas.spec import RESERVED_PREFIX, CampaignSpec, Output
+from fewruns.schemas.spec import RESERVED_PREFIX, CampaignSpec
 
 Format = Literal["csv", "xlsx"]
 DecimalMark = Literal["point", "comma"]
@@ -22,13 +22,8 @@ class Imported(Added):
     notes: list[str] = Field(default_factory=list, description="What in a file was left out, or read loosely.")
 
 
-def columns_of(output: Output) -> list[str]:
-    """A series has a column for each step, such as `temperature[10]`."""
-    return [f"{output.name}[{repr(step).removesuffix('.0')}]" for step in output.axis or ()] or [output.name]
-
-
 def value_columns(spec: CampaignSpec) -> list[str]:
-    return spec.columns + [column for output in spec.outputs for column in columns_of(output)]
+    return spec.columns + [column for output in spec.outputs for column in output.columns]
 
 
 def flatten(spec: CampaignSpec, inputs: Mapping[str, Any], outputs: Mapping[str, Any] | None) -> list[Any]:

@@ -1,5 +1,7 @@
 """Add many results, all or nothing. Reading and checking happen in a fit process, so other requests go on."""
 
+import asyncio
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
@@ -32,7 +34,8 @@ class Update(NamedTuple):
 @dataclass
 class Checked:
     uid: str
-    outside: list[Outcome] = field(default_factory=list)
+    # Outcomes as plain tuples, which the server unpickles without holding up its other requests.
+    outside: list[tuple[str, str | None, str | None]] = field(default_factory=list)
     updates: dict[int, Update] = field(default_factory=dict)
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
@@ -63,7 +66,9 @@ async def _add(call: Call, job: str, body: bytes, options: tuple[Any, ...], dry_
         checked: Checked = await call.backend.pool.run(job, call.name, body, *options)
         if dry_run:
             return _tally(checked, dry_run=True)
-        return await call.write_once(request, Imported, lambda ledger: _store(ledger, checked, call.author))
+        # SQLite has one writer, so all that can be done before the transaction is.
+        added = await asyncio.to_thread(_unnumbered, checked, call.author)
+        return await call.write_once(request, Imported, lambda ledger: _store(ledger, checked, added, call.author))
 
 
 def check_json(database: Database, name: str, body: bytes) -> Checked:
@@ -74,7 +79,7 @@ def check_json(database: Database, name: str, body: bytes) -> Checked:
         run = None if row.id is None else ledger.run(row.id)
         outcome = results.check(ledger.spec, row.inputs, row.outputs, row.error, run)
         if run is None:
-            checked.outside.append(outcome)
+            checked.outside.append(outcome[:])
             return
         if run.id in seen:
             raise Conflict(f"run {run.id} is listed twice")
@@ -117,23 +122,29 @@ def check_room(ledger: Ledger, count: int) -> None:
         raise TooLarge(f"the campaign would have {ledger.campaign.runs + count:,} runs; the limit is {limits.RUNS:,}")
 
 
-def _store(ledger: Ledger, checked: Checked, author: str) -> Imported:
-    campaign, now = ledger.campaign, ledger.now
+def _unnumbered(checked: Checked, author: str) -> list[runs.Run]:
+    now = time.time()
+    return [
+        runs.Run(0, 0, it.state, "outside", it.inputs, now, it.outputs, it.error, author, now)
+        for it in map(Outcome._make, checked.outside)
+    ]
+
+
+def _store(ledger: Ledger, checked: Checked, added: list[runs.Run], author: str) -> Imported:
+    campaign = ledger.campaign
     if campaign.uid != checked.uid:
         raise Conflict("the campaign was erased while its rows were being read")
     check_room(ledger, len(checked.outside))
     for run_id, update in checked.updates.items():
         if not _update(ledger, ledger.run(run_id), update, author):
             raise InvalidInput.listing([Fault(different(run_id).message, row=update.row)])
-    added = [
-        runs.Run(campaign.id, run_id, it.state, "outside", it.inputs, now, it.outputs, it.error, author, now)
-        for run_id, it in enumerate(checked.outside, campaign.runs + 1)
-    ]
-    runs.add(ledger.connection, added)
-    for run in added:
+    for run_id, run in enumerate(added, campaign.runs + 1):
+        run.campaign_id, run.id = campaign.id, run_id
         ledger.count(run.state, +1)
-    if added:
+    runs.add(ledger.connection, added)
+    if added or ledger.verdict_is_old:
         ledger.replan()
+    if added:
         # Runs from outside may stand in for points of the initial design.
         campaign.designed &= bool(campaign.issued) and ledger.spec.initial_design.method != "smolyak"
     return _tally(checked, dry_run=False)
@@ -142,7 +153,7 @@ def _store(ledger: Ledger, checked: Checked, author: str) -> Imported:
 def _update(ledger: Ledger, run: runs.Run, update: Update, author: str) -> bool:
     if update.had is None or update.had != run.outputs:
         return results.record(ledger, run, update.outcome, author)
-    results._note(ledger, run, "replaced", author, "a file filled in outputs that were missing", update.outcome)
+    results.note(ledger, run, "replaced", author, "a file filled in outputs that were missing", update.outcome)
     results.settle(ledger, run, update.outcome, author, excluded=run.state == "excluded")
     return True
 
@@ -152,7 +163,7 @@ def _tally(checked: Checked, *, dry_run: bool) -> Imported:
     return Imported(
         added=len(checked.outside),
         completed=len(checked.updates),
-        failed=sum(outcome.outputs is None for outcome in outcomes),
+        failed=sum(outputs is None for _, outputs, _ in outcomes),
         skipped=checked.skipped,
         dry_run=dry_run,
         notes=checked.notes,

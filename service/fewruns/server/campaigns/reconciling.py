@@ -35,7 +35,10 @@ def check_file(
     check_each(((row.place.row, row) for row in reading.rows), stored.take, reading.faults)
     if stored.strangers:
         checked.notes.append(f"Rows whose {RUN} is not of this campaign are outside runs: {listed(stored.strangers)}.")
-    checked.outside = [outcome for _, outcome in stored.untagged] if replicates else stored.without_copies()
+    if stored.adjusted:
+        checked.notes.append(f"Rows with other settings than those proposed: {listed(stored.adjusted)}.")
+    new = [outcome for _, outcome in stored.untagged] if replicates else stored.without_copies()
+    checked.outside = [outcome[:] for outcome in new]
     check_room(ledger, len(checked.outside))
     return checked
 
@@ -53,6 +56,7 @@ class _Stored:
                 self._earlier[event.run_id].append(Version(before["inputs"], before["outputs"]))
         self.untagged: list[tuple[int, Outcome]] = []
         self.strangers: list[int] = []
+        self.adjusted: list[int] = []
 
     def take(self, number: int, row: Row) -> None:
         if not row.tag or (run_id := tagged_run(self._checked.uid, row.tag)) is None:
@@ -73,6 +77,7 @@ class _Stored:
             if run.outputs is not None:
                 raise different(run_id)
             self._checked.updates[run_id] = Update(number, None, outcome)
+            self.adjusted += [number] * (outcome.inputs != run.inputs)
 
     def without_copies(self) -> list[Outcome]:
         free = {run.id: run for run in self._runs.values() if run.state != "pending" and run.id not in self._claimed}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +14,8 @@ from fewruns.server.tables import grids
 from fewruns.server.tables.grids import Cell, Grid, Recognise
 
 _SEPARATORS = "\t;|, "  # Where two give a table, the earlier is the less likely to be part of a cell.
+# A table has too few letters to judge an encoding by how the text looks, so the first that fits is taken.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SAMPLE = 2**21
 _MOST_LINES = 2**20  # Blank ones included: the height of a spreadsheet.
 # A spreadsheet would run such text as a formula. An apostrophe in front keeps it text.
@@ -20,15 +23,16 @@ _RISKY = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 
 
 def read(body: bytes, recognise: Recognise) -> Grid:
-    decoded = from_bytes(body).best()
+    readings = from_bytes(body, cp_isolation=_ENCODINGS, threshold=math.inf)
+    decoded = min(readings, key=lambda it: _ENCODINGS.index(it.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded).removeprefix("\ufeff").rstrip(_SEPARATORS + "\r\n\x1a")):
-        raise Malformed("this is neither text nor an xlsx workbook; save the table as CSV in UTF-8, or as xlsx")
+        raise Malformed("this is neither Unicode or Western text nor a workbook; save it as CSV in UTF-8, or as xlsx")
     if (lines := max(text.count("\n"), text.count("\r"))) > _MOST_LINES:
         raise TooLarge(f"the file has {lines:,} lines, and the limit is {_MOST_LINES:,}")
     sample = text[:_SAMPLE]
     separator = max(_SEPARATORS, key=lambda it: grids.find_header(grids.filled(_try(sample, it)), recognise).merit)
-    if separator != " ":
-        grids.check_cells(text.count(separator) + lines)
+    padding = 2 * text.count("  ") if separator == " " else 0
+    grids.check_cells(text.count(separator) - padding + lines)
     rows = _split(text, separator)
     if "'" in text:
         rows = ([it[1:] if it.startswith("'") and _RISKY.match(it) else it for it in row] for row in rows)

@@ -100,7 +100,7 @@ def _choose_outputs(table: Table, named: list[int], numeric: list[int], results:
             raise InvalidInput(f"there is no column {result!r}; the table has {listed(table.header, 20)}")
         chosen.update(found)
     if not results:
-        if (len(numeric) < 2 and len(named) < 2) or not numeric:
+        if len(named) < 2 or not numeric:
             raise InvalidInput("the table needs a column of numbers for an output, and at least one for an input")
         first = table.last_file or min((at for at in series if at > named[0]), default=numeric[-1])
         chosen = {at for at in numeric if at >= first} or {numeric[-1]}
@@ -149,8 +149,6 @@ def _label_law(table: Table, at: int) -> dict[str, Any] | None:
     levels: list[Any] = sorted(spellings.values())
     if spellings.keys() <= TRUTHS.keys():
         levels = sorted({TRUTHS[word] for word in spellings})
-    if len(levels) > min(limits.CATEGORIES, len(cells) / 2) or not all(str(it).isprintable() for it in levels):
-        return None
-    if len(levels) == 1:
+    if not 1 < len(levels) <= min(limits.CATEGORIES, len(cells) / 2) or not all(str(it).isprintable() for it in levels):
         return None
     return {"distribution": "categorical", "values": levels}

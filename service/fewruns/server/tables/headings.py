@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from fewruns.errors import Fault, InvalidInput
 from fewruns.schemas.spec import CampaignSpec
-from fewruns.schemas.tables import ERROR, RUN, STATE, columns_of, value_columns
+from fewruns.schemas.tables import ERROR, RUN, STATE, value_columns
 from fewruns.server.tables.numbers import any_reading
 
 _FILLER = re.compile(r"^#|[\s_\u200b\ufeff]+|(?<=\w)-(?=[^\W\d])")
@@ -28,15 +28,13 @@ def split_step(heading: str) -> tuple[str, float] | None:
 class Headings:
     def __init__(self, spec: CampaignSpec) -> None:
         names = [*value_columns(spec), RUN, STATE, ERROR]
-        if clashes := [name for name, count in Counter(names).items() if count > 1]:
-            raise InvalidInput(f"{clashes[0]!r} is both a name and a step of a series, so no table can hold the runs")
         self._exact = {name: name for name in names}
         alike = Counter(map(loosely, names))
         self._loose = {loosely(name): name for name in names if alike[loosely(name)] == 1}
         self._steps = {
             (output.name, step): column
             for output in spec.outputs
-            for step, column in zip(output.axis or (), columns_of(output), strict=False)
+            for step, column in zip(output.axis or (), output.columns, strict=False)
         }
         self._series = {loosely(name): name for name, _ in self._steps}
         self._ways: list[Callable[[str], str | None]] = [self._exact.get, self._by_letters, self._without_unit]

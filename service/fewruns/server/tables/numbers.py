@@ -7,7 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 _OTHER = {".": ",", ",": "."}
-_PLAIN = str.maketrans("−–\u00a0\u202f\u2009’", "--   '", "$€£¥\u200b\u200e\ufeff")
+_PLAIN = str.maketrans(
+    "−–\u00a0\u202f\u2009’－．，０１２３４５６７８９", "--   '-.,0123456789", "$€£¥\u200b\u200e\ufeff"
+)
 _EXPONENT = r"(?: ?[eEdD](?P<power>[-+]?\d{1,4}))?(?P<percent> ?%)?"
 _SPELLINGS = {
     mark: re.compile(
@@ -51,14 +53,19 @@ class Numbers:
 
     def __init__(self, cells: Iterable[Any]) -> None:
         text = "\n".join([cell for cell in cells if isinstance(cell, str)])
-        present = [mark for mark in _OTHER if mark in text]
+        self._marks = present = [mark for mark in _OTHER if mark in text]
         self.shown = {mark for mark in present if _DECIMAL[mark].search(text)}
-        # Without a second kind of mark, or any other evidence, there is no need to search a long column again.
-        suspects = present if len(present) > len(self.shown) else []
-        self.grouped = {_OTHER[mark] for mark in suspects if _GROUPED[mark].search(text)}
+        # The decimal marks that go with the thousands separators which the column shows.
+        self.grouped = {_OTHER[mark] for mark in present if mark not in self.shown and _GROUPED[mark].search(text)}
         self.shown |= self.grouped
         self.has_percents, self._is_tidy = "%" in text, "_" not in text
         self.decimal: set[str] = set()
+
+    def at_once(self, cells: Iterable[Any]) -> list[float] | None:
+        """The whole column, if every cell is a plain number, as in most large tables."""
+        with suppress(ValueError, TypeError):
+            return list(map(float, cells)) if self._is_tidy and ("." in self.decimal or not self._marks) else None
+        return None
 
     def __call__(self, cell: Any) -> float | None:
         """None for an empty cell, and NaN for one that says that the value is missing."""
@@ -99,15 +106,15 @@ class Numbers:
 def readers(columns: Sequence[Iterable[Any]], stated: str | None, separator: str | None) -> list[Numbers]:
     """A reader for each column. A mark is decimal if the user says so, or the column shows it, or else the table does.
 
-    It is taken to separate thousands on stronger evidence only: a column pasted from elsewhere has marks of its own.
+    The other mark separates thousands only if some cell shows that too: a pasted column may have marks of its own.
     """
     found = [Numbers(cells) for cells in columns]
     in_table = {mark for column in found for mark in column.shown} or ({"."} if separator == "," else set())
+    grouped = {mark for column in found for mark in column.grouped}
     for column in found:
         marks = {{"point": ".", "comma": ","}[stated]} if stated else column.shown or in_table
         column.decimal = marks if len(marks) == 1 else set()
-        if stated:
-            column.grouped = marks
+        column.grouped = marks if stated else grouped
     return found
 
 

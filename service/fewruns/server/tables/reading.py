@@ -1,13 +1,15 @@
 """Read a table's rows as runs of a campaign. What is left out is counted or noted, and never dropped in silence."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fewruns.errors import Fault, InvalidInput
+from fewruns.schemas import limits
 from fewruns.schemas.inputs import Categorical, Constant
 from fewruns.schemas.spec import CampaignSpec
-from fewruns.schemas.tables import ERROR, RUN, STATE, DecimalMark, columns_of
+from fewruns.schemas.tables import ERROR, RUN, STATE, DecimalMark
 from fewruns.server.tables import numbers
 from fewruns.server.tables.grids import Cell, text_of
 from fewruns.server.tables.headings import Headings, loosely
@@ -67,19 +69,19 @@ def _check_columns(spec: CampaignSpec, table: Table, where: dict[str, int], head
     spare = [text for at, text in enumerate(table.header) if text and at not in used]
     optional = {law.name for law in spec.inputs if isinstance(law, Constant) or RUN in where}
     lacking = [column for law in spec.inputs if law.name not in optional for column in law.columns]
-    absent = [output for output in spec.outputs if not any(column in where for column in columns_of(output))]
-    lacking += [
-        it for output in spec.outputs if output not in absent or absent == spec.outputs for it in columns_of(output)
-    ]
+    absent = [output.name for output in spec.outputs if where.keys().isdisjoint(output.columns)]
+    needed = [output for output in spec.outputs if output.name not in absent] or spec.outputs
+    lacking += [column for output in needed for column in output.columns]
     if lacking := [name for name in lacking if name not in where]:
         message = f"the table has no column for {listed(lacking)}"
         if table.columns and headings.count([text_of(cell) for cell in table.columns[0][:500]]) > 1:
             raise InvalidInput(f"{message}: its names run down the first column, and each run needs a row of its own")
-        hint = f"its other headings are {listed(spare, 20)}" if where else f"its first row holds {listed(spare)}"
+        hint = f"its other headings are {listed(spare, 20)}" if where else f"its headings seem to be {listed(spare)}"
+        hint += "" if "".join(spare).isascii() else " (if they look garbled, save the file in UTF-8)"
         raise InvalidInput.listing([Fault(f"{message}; {hint}" if spare else message, column=lacking[0])])
     notes = [f"Columns left out: {listed(spare)}."] if spare else []
     unlisted = [it for law in spec.inputs if not isinstance(law, Constant) for it in law.columns if it not in where]
-    if unlisted := unlisted + [output.name for output in absent]:
+    if unlisted := unlisted + absent:
         notes.append(f"There is no column for {listed(unlisted)}.")
     if renamed := [table.header[at] for name, at in where.items() if loosely(table.header[at]) != loosely(name)]:
         notes.append(f"Headings matched by their first part, with no change of unit: {listed(renamed)}.")
@@ -87,6 +89,8 @@ def _check_columns(spec: CampaignSpec, table: Table, where: dict[str, int], head
 
 
 def _convert(table: Table, column: int, read: Callable[[Cell], Any], faults: dict[int, list[Fault]]) -> list[Any]:
+    if isinstance(read, numbers.Numbers) and (plain := read.at_once(table.columns[column])):
+        return plain
     values = []
     for at, cell in enumerate(table.columns[column]):
         try:
@@ -106,29 +110,26 @@ def _assemble(
     faults: dict[int, list[Fault]],
     reading: Reading,
 ) -> None:
-    empty = [""] * len(table.places)
-    tags, states, errors = (values.get(name, empty) for name in (RUN, STATE, ERROR))
+    tags, states, errors = (values.get(name) or [""] * len(table.places) for name in (RUN, STATE, ERROR))
     inputs = [(name, values[name]) for name in spec.columns if name in values]
-    measured = [(it, [values[name] for name in names]) for it in spec.outputs if (names := columns_of(it))[0] in values]
-    results = [name for output, _ in measured for name in columns_of(output)]
+    measured = [(it, [values[name] for name in it.columns]) for it in spec.outputs if it.columns[0] in values]
+    results = [name for output, _ in measured for name in output.columns]
     unfinished, excluded = [], []
     for at, place in enumerate(table.places):
-        first = next((name for name in results if values[name][at] is not None), None)
-        error = errors[at].replace("\0", "") or ("failed" if states[at] == "failed" and not first else None)
+        entered = [name for name in results if values[name][at] is not None]
+        error = errors[at] or ("failed" if states[at] == "failed" and not entered else None)
         if states[at] == "excluded":
             excluded.append(place.row)
-        elif not (first or error or at in table.misshapen):
+        elif not (entered or error or at in table.misshapen):
             unfinished.append(place.row)
         elif at in faults:
             reading.faults += faults[at]
+        elif (has_value := any(math.isfinite(values[name][at]) for name in entered)) and error:
+            reading.faults.append(place.fault("the row has both a result and an error; clear one", ERROR))
         else:
-            has_value = any(
-                values[name][at] is not None and values[name][at] - values[name][at] == 0 for name in results
-            )
-            if has_value and error:
-                reading.faults.append(place.fault("the row has both a result and an error; clear one", ERROR))
-            elif first and not (has_value or error):
-                error = f"{first}: {text_of(table.columns[where[first]][at])}"
+            if not has_value:
+                error = error or f"{entered[0]}: {text_of(table.columns[where[entered[0]]][at])}"
+                error = error[-limits.TEXT_LENGTH :].replace("\0", "")
             given = {name: column[at] for name, column in inputs if column[at] is not None}
             outputs = {it.name: [step[at] for step in steps] if it.axis else steps[0][at] for it, steps in measured}
             reading.rows.append(Row(place, tags[at], given, outputs, error))

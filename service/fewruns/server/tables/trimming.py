@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from fewruns.errors import InvalidInput
 from fewruns.server.tables.grids import Cell, is_blank, text_of
+from fewruns.server.tables.headings import loosely
 from fewruns.server.tables.numbers import is_missing
 from fewruns.server.tables.opening import Table
 
 _NUMERAL = re.compile(r"\W*\d")
-_SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max|count):?", re.I)
+# A run may well be called "mean" or "max", after its settings.
+_SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|stdev|count|(mean|average|avg|median|std|sd|min|max)):?", re.I)
 
 
 def drop_non_runs(table: Table, numeric: Sequence[int], labelled: Sequence[int], tags: int | None) -> list[str]:
@@ -23,9 +25,9 @@ def drop_non_runs(table: Table, numeric: Sequence[int], labelled: Sequence[int],
         if row in wordy:
             continue
         at, label = next(((at, it[row]) for at, it in enumerate(table.columns) if not is_blank(it[row])), (0, ""))
-        if at in labelled or not _SUMMARY.fullmatch(text_of(label)):
+        if at in labelled or not (found := _SUMMARY.fullmatch(text_of(label))):
             break
-        if at not in numeric and not any(is_blank(table.columns[at][row]) for at in (*numeric, *labelled)):
+        if found[1] and at not in numeric and not any(is_blank(table.columns[at][row]) for at in (*numeric, *labelled)):
             message = f"{text_of(label)!r} may be a run or a summary of the runs; delete the row, or change its label"
             raise InvalidInput.listing([table.places[row].fault(message)])
         dropped.append(row)
@@ -45,8 +47,13 @@ def _is_numeral(cell: Cell) -> bool:
 
 def _is_prose(table: Table, row: int, numeric: Sequence[int], labelled: Sequence[int], tags: int | None) -> bool:
     """Whether a row without numbers is no run. One that names a run, or has all its levels, is a run that failed."""
-    if all(text_of(table.columns[at][row]) == table.header[at] for at in (*numeric, *labelled)):
+    headings = [loosely(table.header[at]) for at in (*numeric, *labelled)]
+    words = [loosely(text_of(table.columns[at][row])) for at in (*numeric, *labelled)]
+    if words == headings:
         return True
+    if row and len(set(words) & set(headings)) > 1:
+        message = "a second header starts here, with its columns in another order; give each table its own file"
+        raise InvalidInput.listing([table.places[row].fault(message)])
     if tags is not None and text_of(table.columns[tags][row]).lower().startswith("run-"):
         return False
     has_levels = labelled and not any(is_blank(table.columns[at][row]) for at in labelled)
