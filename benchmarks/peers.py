@@ -5,6 +5,7 @@ python -m benchmarks.peers [--again]
 
 import argparse
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,13 @@ def stored(noisy=False):
     return {peer.removesuffix("+noise"): table for peer, table in tables.items() if peer.endswith("+noise") == noisy}
 
 
+@cache
+def design(dimension, seed, size):
+    return qmc.LatinHypercube(dimension, optimization="random-cd", rng=np.random.default_rng([seed, size])).random(size)
+
+
 def error(peer, problem, seed, size):
-    rng = np.random.default_rng([seed, size])
-    points = qmc.LatinHypercube(problem.space.dimension, optimization="random-cd", rng=rng).random(size)
+    points, rng = design(problem.space.dimension, seed, size), np.random.default_rng([seed, size, 1])
     name, _, noisy = peer.partition("+")
     values = problem.model(points) + noise_of(problem, NOISE if noisy else 0) * rng.standard_normal(size)
     return round(float(np.nan_to_num(problem.error(RIVALS[name](problem.space, points, values)), nan=1)), 5)
@@ -40,7 +45,7 @@ def main():
     parser.add_argument("--again", action="store_true", help="measure the stored tables again too")
     tables = {} if parser.parse_args().again else json.loads(STORE.read_text())
     jobs = [("sklearn_matern+noise", name) for name in SETS["published"]]
-    for peer, name in jobs + [(peer, name) for name in DEFINITIONS for peer in RIVALS]:
+    for peer, name in jobs + [(peer, name) for name in reversed(DEFINITIONS) for peer in RIVALS]:
         if name not in tables.setdefault(peer, {}):
             with threadpool_limits(1):
                 table = [[error(peer, load(name), seed, size) for size in PEER_RUNS] for seed in range(SEEDS)]

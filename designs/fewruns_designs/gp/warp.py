@@ -27,10 +27,10 @@ class Warp:
     def of(cls, values: Array, bend: float) -> "Warp":
         low, high = float(values.min()), float(values.max())
         width = (high - low) or 1.0
-        # An output of one sign is measured from its own zero, unless that is too far off to matter.
-        if 0 < low < 10 * width:
+        # An output of one sign is measured from its own zero, unless that is too far off to matter or too near for powers.
+        if 1e-9 * width < low < 10 * width:
             origin, sign = 0.0, 1
-        elif 0 < -high < 10 * width:
+        elif 1e-9 * width < -high < 10 * width:
             origin, sign = 0.0, -1
         else:
             origin, sign = (low - width, 1) if np.mean(values) >= np.median(values) else (high + width, -1)

@@ -18,7 +18,7 @@ from fewruns_designs.inputs.space import Space
 
 MOST_FACES = 6
 MOST_POINTS = 1500
-FACE_COST = 1.0
+FACE_COST = 2.5
 SPARSITY = 0.35
 SCALE = 0.3
 
