@@ -5,7 +5,7 @@ import numpy as np
 from fewruns_designs.arrays import Array
 from fewruns_designs.chaos.expansion import Expansion
 from fewruns_designs.chaos.model import Chaos
-from fewruns_designs.chaos.projection import project, runs_at_nodes, unseen_error
+from fewruns_designs.chaos.projection import UNSEEN, project, runs_at_nodes, unseen_error
 from fewruns_designs.chaos.regression import SOLVERS, SPARSE, Fit, Regression
 from fewruns_designs.chaos.resampling import bootstraps, committee
 from fewruns_designs.chaos.runs import Runs
@@ -78,7 +78,7 @@ def fit_chaos(
             fit = project(space, grid, runs, rows, degree or level, q_norm or 1)
             caveats = _too_low(fit, runs, "degree" if degree and degree < level else "Smolyak level")
             fit = fit._replace(error=max(fit.error, unseen_error(space, fit, level)))
-            return Chaos(space, points, values, runs, fit, regression, True, caveats + _off_grid(grid, runs))
+            return Chaos(space, points, values, runs, fit, regression, True, caveats + _of_grid(grid, level, runs))
         message = f"{missing} of the grid's {len(rows)} nodes have no result, so sparse regression replaces projection."
         caveats += (("projection_fallback", message),)
     bagged = bool(bagging) and size >= 3
@@ -112,9 +112,12 @@ def _too_low(fit: Fit, runs: Runs, setting: str) -> Caveats:
     return (("degree_too_low", message),)
 
 
-def _off_grid(grid: Grid, runs: Runs) -> Caveats:
-    if not (others := len(runs.values) - len(grid.points)):
-        return ()
-    return (
-        ("runs_off_grid", f"{others} runs are off the grid, and only check the projection. Regression would fit them."),
-    )
+def _of_grid(grid: Grid, level: int, runs: Runs) -> Caveats:
+    caveats: Caveats = ()
+    if level in UNSEEN:
+        message = f"Level {level} tries about three values of each input, so a cubic effect would pass unseen."
+        caveats += (("coarse_grid", message),)
+    if others := len(runs.values) - len(grid.points):
+        message = f"{others} runs are off the grid, so they only check the projection. Regression would fit them."
+        caveats += (("runs_off_grid", message),)
+    return caveats

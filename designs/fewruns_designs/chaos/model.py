@@ -51,6 +51,11 @@ class Chaos(Surrogate):
     def degree(self) -> int:
         return self.fit.degree
 
+    @property
+    def truncated(self) -> bool:
+        """Whether it was held to a low degree, so that what it misses may all be one factor's own effect."""
+        return any(code in ("degree_too_low", "coarse_grid") for code, _ in self.caveats)
+
     def terms(self) -> list[tuple[dict[str, int], float]]:
         """The constant, then each term by falling size, as the number of each factor's function, and the coefficient.
 

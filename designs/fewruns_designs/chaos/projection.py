@@ -12,6 +12,8 @@ from fewruns_designs.plans.truncation import term_degrees, term_values, truncati
 
 TOLERANCE = 1e-4
 """How far from a node, in probability, a run may be: enough for inputs that a spreadsheet has rounded."""
+UNSEEN = {1: 1.0, 2: 0.1}
+"""Level 1 never moves two inputs at once, and up to level 2 a cubic looks like a line."""
 
 
 def runs_at_nodes(space: Space, grid: Grid, points: Array) -> Positions:
@@ -51,6 +53,6 @@ def project(space: Space, grid: Grid, runs: Runs, rows: Positions, degree: int, 
 
 
 def unseen_error(space: Space, fit: Fit, level: int) -> float:
-    """Up to level 2 an axis has three nodes, so no residual shows a cubic: it may be as large as the top degree."""
+    """An allowance, in proportion to the top degree, for what no residual of a coarse grid can show."""
     top = term_degrees(space, fit.expansion.terms).sum(axis=1) >= level
-    return float(np.sum(fit.expansion.coefficients[1:][top] ** 2)) if level <= 2 else 0.0
+    return UNSEEN.get(level, 0) * float(np.sum(fit.expansion.coefficients[1:][top] ** 2))
