@@ -16,7 +16,7 @@ from fewruns.client.launching import temporary_server
 from fewruns.workers import Command, Directories, ImportedFunction
 from fewruns_designs.problems import PROBLEMS
 
-INSTANT_RUNS = 300
+INSTANT_RUNS = 200
 
 
 def busy_share(client, problem, jobs, seconds, budget):

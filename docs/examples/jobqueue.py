@@ -1,7 +1,7 @@
 """The campaign of filter.toml on a batch system. From this folder: python jobqueue.py slurm ib0
 
 The arguments are slurm or pbs, and the interface of the cluster's internal network.
-FEWRUNS_URL must be an address that the compute nodes can reach.
+The campaign must exist, and FEWRUNS_URL must be an address that the compute nodes can reach.
 """
 
 import sys
@@ -11,7 +11,7 @@ from dask_jobqueue import PBSCluster, SLURMCluster
 from fewruns import Client
 from fewruns.workers import Command, Directories
 
-campaign = Client().create("filter.toml")
+campaign = Client().campaign("filter")
 simulator = Command(["ngspice", "-b", "filter.cir"], directories=Directories(templates=["filter.cir"]))
 
 cluster_for = {"slurm": SLURMCluster, "pbs": PBSCluster}[sys.argv[1]]

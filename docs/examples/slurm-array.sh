@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Twenty workers for the campaign of filter.toml. From this folder:
 #
-#   export FEWRUNS_URL=http://login1:8000 FEWRUNS_TOKEN=$(fewruns token show)
+#   fewruns create filter.toml
+#   export FEWRUNS_TOKEN=$(fewruns token create filter nodes) FEWRUNS_URL=http://login1:8000
 #   sbatch slurm-array.sh
 #
 #SBATCH --job-name=fewruns
@@ -10,9 +11,6 @@
 #SBATCH --time=04:00:00
 # A minute before the time limit, the worker ends its simulator and gives its run back.
 #SBATCH --signal=B:TERM@60
-set -euo pipefail
 
-# Every task may do this: the same spec again joins the campaign.
-fewruns create filter.toml > /dev/null
 # With exec, SLURM's signal reaches the worker itself.
 exec fewruns work filter --patience 1800 --template filter.cir -- ngspice -b filter.cir

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from benchmarks.circuit import brute_force
+from fewruns.client.spec_files import read_spec
 from tests.support.requirements import require, require_program
 from tests.support.workers import EXAMPLES, LINEAR, design, lines, script
 
@@ -41,7 +42,8 @@ def sallen_key(r1, r2, c1, c2, rf, rg):
 
 def test_the_circuit_converges_to_the_indices_that_brute_force_gives(shell, client):
     require_program("ngspice")
-    # The array script holds the same two commands as the manual.
+    shell("fewruns", "create", "filter.toml")
+    # The array script holds the manual's second command.
     assert "filter is finished (converged)" in shell("bash", "slurm-array.sh")
     campaign = client.campaign("filter")
     for run in campaign.runs():
@@ -65,11 +67,12 @@ def test_the_curl_loop_finishes_a_campaign_with_some_failures(shell, create):
     assert len(lines(f"{campaign.name}-results.log")) == 10 and campaign.status().state == "finished"
 
 
-def test_the_jobqueue_script_works_on_a_stand_in_for_slurm(shell, create, client):
+def test_the_jobqueue_script_works_on_a_stand_in_for_slurm(shell, create):
     require_program("ngspice")
     require(find_spec("dask_jobqueue") and find_spec("cryptography"), "the dask extra")
-    spec = Path("filter.toml")
-    spec.write_text(spec.read_text().replace('"filter"', '"queued"').replace("tolerance = 0.02", "budget = 4"))
+    campaign = create(**read_spec(Path("filter.toml")) | {"name": "queued", "budget": 4})
+    program = Path("jobqueue.py")
+    program.write_text(program.read_text().replace('campaign("filter")', 'campaign("queued")'))
     # Only the first job leaves the queue.
     script(
         'if mkdir started 2> /dev/null; then bash -c "$(cat "$1")" > job.log 2>&1 & echo $! > pid; fi; echo $$',
@@ -77,4 +80,4 @@ def test_the_jobqueue_script_works_on_a_stand_in_for_slurm(shell, create, client
     )
     script("[ ! -e pid ] || kill $(cat pid) 2> /dev/null; rm -f pid", "scancel")
     shell(sys.executable, "jobqueue.py", "slurm", "lo" if sys.platform == "linux" else "lo0")
-    assert client.campaign("queued").status().counts.completed == 4
+    assert campaign.status().counts.completed == 4

@@ -25,7 +25,7 @@ def _option(metavar: str, text: str, **rules: Any) -> Any:
 def work(
     campaign: CampaignName,
     command: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="A program, with {name} for each input.")
+        list[str] | None, typer.Argument(metavar="-- COMMAND", help="A program, with {name} for each input.")
     ] = None,
     jobs: Annotated[int | None, _option("N", "Runs at a time: 1, or with --dask one for each thread.", min=1)] = None,
     template: Annotated[list[Path] | None, _option("FILE", "Copied for each run, with placeholders filled.")] = None,

@@ -5,7 +5,7 @@ import math
 import secrets
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -163,8 +163,10 @@ class _Loop:
             return Report()
         except FewrunsError:
             raise
+        except CancelledError:
+            raise FewrunsError("the executor dropped its tasks, as Dask does when its scheduler is gone") from None
         except Exception as error:
-            raise FewrunsError(f"a turn could not be taken: {error!r}") from error
+            raise FewrunsError(f"a run's task broke down: {error!r}") from error
 
     def _take(self, report: Report) -> None:
         if record := report.record:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from fewruns.schemas.limits import OUTPUT_VALUES
 from fewruns.schemas.runs import Outputs
 from fewruns.workers.outputs import collect, listed, read_number
 from fewruns.workers.simulator import RunFailed, Shape
@@ -78,7 +79,7 @@ def _values(text: str) -> list[str] | str:
 def _from_bare_numbers(lines: list[str], shape: Shape) -> dict[str, Any]:
     """The lines of nothing but numbers that end the text."""
     rows = []
-    for words in map(_words, reversed(lines)) if len(shape) == 1 else ():
+    for words in map(_words, reversed(lines[-OUTPUT_VALUES - 1 :])) if len(shape) == 1 else ():
         if any(read_number(word) is None for word in words):
             break
         rows.append(words)

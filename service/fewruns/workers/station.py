@@ -4,6 +4,7 @@ The whole turn happens where the simulator does. So a task that waits in a clust
 does not depend on the process that submitted the task being still there.
 """
 
+import logging
 import os
 import socket
 import time
@@ -18,6 +19,7 @@ from fewruns.errors import FewrunsError
 from fewruns.workers.simulator import Cancelled, Job, RunFailed, Shape, Simulator, in_background
 from fewruns.workers.spool import Record, Spool
 
+log = logging.getLogger("fewruns.workers")
 BLIP_SECONDS = 2.0
 """How long a request is retried. The loop deals with longer outages."""
 
@@ -83,6 +85,8 @@ class Station:
         for _, job in held.values():
             job.cancel()
         releases = [in_background(partial(_release, run)) for run, _ in held.values()]
+        if held:
+            log.info("stopping, and giving back runs %s", ", ".join(str(run.id) for run, _ in held.values()))
         wait(held, self.assignment.simulator.seconds_to_stop)
         wait([*releases, *(turns.keys() - held.keys())], 1)
         wait(releases, BLIP_SECONDS)
