@@ -15,7 +15,7 @@ SPEC = {
     "outputs": ["concentration"],
     "surrogate": {"method": "kriging"},
     "strategy": {"method": "gp_variance"},
-    "budget": 40,
+    "budget": 100,
     "seed": 1,
 }
 

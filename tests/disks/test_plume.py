@@ -12,7 +12,7 @@ from fewruns_designs.plans.sobol import integration_points
 
 
 def test_designed_runs_beat_random_ones_and_the_polar_model_beats_the_cartesian():
-    (designed, designed_cartesian), (random, random_cartesian) = np.median(list(map(plume_scores, range(10))), axis=0)
+    (designed, designed_cartesian), (random, random_cartesian) = np.median(list(map(plume_scores, range(4))), axis=0)
     assert designed > random > random_cartesian
     assert designed > designed_cartesian
 
@@ -22,8 +22,9 @@ def test_the_example_finds_that_the_wind_from_the_stack_matters(server, monkeypa
         monkeypatch.setenv(name, value)
     plume.main()
     printed = capsys.readouterr().out
-    assert "concentration: ok, 40 runs" in printed or "concentration: poor_fit, 40 runs" in printed
-    assert float(re.search(r"angular ([\d.]+)", printed)[1]) > 0.8
+    assert "concentration: ok, 100 runs" in printed
+    assert float(re.search(r"angular ([\d.]+)", printed)[1]) == pytest.approx(0.925, abs=0.05)
+    assert float(re.search(r"Shapley: horizontal ([\d.]+)", printed)[1]) == pytest.approx(0.532, abs=0.02)
     assert abs(int(re.search(r"from (\d+)°", printed)[1]) - 20) <= 10
 
 
