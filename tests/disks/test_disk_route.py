@@ -78,7 +78,9 @@ def test_other_inputs_and_the_steps_of_a_series_are_averaged(create, http):
     assert view.outputs["balanced"] is view.outputs["flat"] is None
     assert output.shapley["vertical"] == pytest.approx(1, abs=0.01)
     assert np.abs(output.cartesian.prediction - (5 + north)).max() < 0.1
-    assert output.polar.explained == pytest.approx(36 / (36 + 100 / 12 + 12), abs=0.01)
+    assert output.cartesian.explained == pytest.approx(48 / (48 + 100 / 12 + 16), abs=0.01)
+    # In polar terms u·north is an interaction of three factors, which kriging can only approximate.
+    assert output.polar.explained == pytest.approx(36 / (36 + 100 / 12 + 12), abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["u", "a", "nothing"])
