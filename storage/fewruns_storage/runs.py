@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from sqlalchemy import Connection, bindparam, case, select
 
-from fewruns_storage.tables import runs
+from fewruns_storage.tables import campaigns, runs
 
 
 @dataclass
@@ -97,6 +97,8 @@ def awaits_design(connection: Connection, campaign_id: int) -> bool:
 
 def extend_leases(connection: Connection, since: float, now: float) -> None:
     """Give each lease that was alive at `since` the time that it then had left, counted from `now`."""
+    # Like every writer of runs, lock their campaigns first, or two replicas could each wait for the other's rows.
+    connection.execute(select(campaigns.c.id).order_by(campaigns.c.id).with_for_update(key_share=True))
     left = runs.c.lease_expires - since
     renewed = now + case((left < runs.c.lease_seconds, left), else_=runs.c.lease_seconds)
     connection.execute(runs.update().where(runs.c.lease_expires > since).values(lease_expires=renewed))

@@ -9,10 +9,12 @@ from tests.support.specs import FILLING, make_spec
 C = "/v1/campaigns/{name}"
 ROLES = ["reader", "worker", "owner", "admin"]
 VIEWS = ["/indices", "/effects", "/history", "/distribution", "/disks/{input}", "/coefficients", "/validation"]
+VIEWS += ["/worksheet", "/report", "/figures/{figure}.{format}"]
 NEEDS = {
     "reader": [*(f"GET {C}{end}" for end in ["", "/runs", "/runs/{id}", *VIEWS]), f"POST {C}/predict"],
     "worker": [
-        f"POST {C}/{end}" for end in ("ask", "runs", "runs/{id}/result", "runs/{id}/heartbeat", "runs/{id}/release")
+        f"POST {C}/{end}"
+        for end in ("ask", "worksheet", "runs", "runs/{id}/result", "runs/{id}/heartbeat", "runs/{id}/release")
     ],
     "owner": [
         f"PATCH {C}",
@@ -42,7 +44,9 @@ def test_the_table_of_roles_lists_every_route(http):
 @pytest.mark.parametrize(("needed", "route"), [(role, route) for role, routes in NEEDS.items() for route in routes])
 def test_each_route_needs_its_role_on_its_own_campaign(http, guarded, needed, route):
     campaign, tokens = guarded
-    method, path = route.format(name=campaign.name, id=1, input="wind", token_name="nobody").split()
+    method, path = route.format(
+        name=campaign.name, id=1, input="wind", token_name="nobody", figure="none", format="svg"
+    ).split()
 
     def status(token):
         return http.request(method, path, headers={"Authorization": f"Bearer {token}".strip()}).status_code

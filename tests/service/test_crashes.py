@@ -20,7 +20,7 @@ KILLS = int(os.environ.get("FEWRUNS_TEST_KILLS", 2))
 def survive_kills(servers):
     """Sixteen clients work on all the servers, while the first is killed again and again."""
     spec = make_spec(**FILLING | {"budget": 100_000})
-    handles = [server.client().create(spec) for server in servers]
+    handles = [server.client(patience=90).create(spec) for server in servers]
     acknowledged, stop, moments = [], threading.Event(), random.Random(0)
 
     def work(index):

@@ -1,5 +1,6 @@
 """One suite, run on SQLite and on PostgreSQL."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from copy import copy
@@ -114,6 +115,27 @@ def test_downtime_gives_back_only_the_time_that_each_lease_had_left(database):
         runs.extend_leases(connection, since=100, now=1000)
         assert [run.lease_expires for run in runs.every(connection, owner)] == [None, 90, 1030, runs.RELEASED]
         assert [run.id for run in runs.lapsed(connection, owner, now=1000, limit=9)] == [4, 2]
+
+
+def test_extending_leases_does_not_deadlock_with_a_replica_that_is_taking_results(database):
+    def extend():
+        with database.writing() as connection:
+            runs.extend_leases(connection, since=100, now=101)
+
+    with database.writing() as connection:
+        owner = add_campaign(connection).id
+        held = [runs.Run(owner, n, "pending", "design", "{}", 0, lease_seconds=60, lease_expires=130) for n in (2, 3)]
+        runs.add(connection, held)
+    with ThreadPoolExecutor() as threads:
+        with database.writing() as connection:
+            campaigns.find(connection, "a", lock=True)
+            runs.save(connection, held[1])
+            extending = threads.submit(extend)
+            time.sleep(0.3)
+            runs.save(connection, held[0])
+        extending.result()
+    with database.reading() as connection:
+        assert [run.lease_expires for run in runs.pending(connection, owner, 9)] == [131, 131]
 
 
 def test_the_cache_keeps_its_newest_entries(database, monkeypatch):

@@ -123,9 +123,11 @@ def correct(
 
 def _print_run(run: "RunDetail") -> None:
     print(f"Run {run.id}: {run.state}")
-    for name in ("inputs", "outputs", "error", "worker", "author", "finished_at", "lease_expires"):
+    for name in ("inputs", "outputs", "worker", "author", "finished_at", "lease_expires"):
         if (value := getattr(run, name)) is not None:
             print(f"  {name.replace('_', ' '):14} {cell(value)}")
+    for number, line in enumerate((run.error or "").splitlines()):
+        print(f"  {'' if number else 'error':14} {cell(line)}")
     if run.history:
         rows = [(it.at, it.kind, it.author, *_difference(it.before, it.after), it.reason) for it in run.history]
         print_table(["when", "what", "who", "before", "after", "why"], rows, title="\nHistory")

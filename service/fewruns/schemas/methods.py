@@ -65,7 +65,7 @@ class Pdr(Request):
 
 
 class GpVariance(Request):
-    """Run where the Gaussian process is least sure."""
+    """Run where a result would most lower the Gaussian process's uncertainty."""
 
     method: Literal["gp_variance"] = "gp_variance"
 

@@ -124,6 +124,3 @@ def note(ledger: Ledger, run: runs.Run, kind: str, author: str, reason: str, out
 
 def _snapshot(outcome: Outcome) -> str:
     return f'{{"inputs":{outcome.inputs},"outputs":{outcome.outputs or "null"},"error":{encode(outcome.error)}}}'
-
-
-_note = note
