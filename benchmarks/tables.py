@@ -22,7 +22,7 @@ from fewruns.server.tables import delimited, workbook
 
 INPUTS = [f"x{at}" for at in range(1, 20)]
 LAWS = [{"name": name, "distribution": "uniform", "lower": 0, "upper": 1} for name in INPUTS]
-PEER_ROWS = 200
+PEER_ROWS = 100
 
 
 def make_file(rows: int, format: str) -> bytes:
@@ -43,7 +43,7 @@ def bystander(client: Client, name: str) -> Iterator[list[float]]:
     campaign, waits, done = client.create(spec), list[float](), threading.Event()
 
     def work() -> None:
-        while not done.wait(0.1):
+        while not (waits and done.wait(0.1)):
             batch: list[Any] = []
             waits.append(timed(lambda into: into.extend(campaign.ask()), batch))
             waits.append(timed(batch[0].tell, 1.0))
@@ -64,7 +64,6 @@ def measure(client: Client, rows: int, format: str) -> float:
         first = timed(campaign.import_table, body)
     again, export = timed(campaign.import_table, body), timed(campaign.table, format)
     assert campaign.status().counts.completed == rows
-    waits = waits or [float("nan")]
     print(f"{format:6}{rows:9,}{first:9.2f}{again:9.2f}{export:9.2f}{np.median(waits):13.3f}{max(waits):14.3f}")
     return first
 

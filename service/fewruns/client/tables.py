@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewruns.client.asking import Asking
-from fewruns.client.run import Batch
+from fewruns.client.run import Batch, Run
 from fewruns.errors import FewrunsError, InvalidInput, TooLarge
 from fewruns.schemas import limits, tables
 from fewruns.schemas.runs import Added, RunPage, RunView
@@ -94,14 +94,15 @@ class Tables(Asking):
     def worksheet(self, path: File, count: int = 1, *, lease_seconds: float | None = None, **options: Any) -> Batch:
         """Like `ask`, with the runs written to a new `.xlsx` or `.csv` file to fill in. No runs, no file."""
         path = Path(path)
-        format, batch = _format_of(path), None
+        format, leased = _format_of(path), list[Run]()
         lease_seconds = lease_seconds or max(self.spec.lease_seconds, tables.BENCH_SECONDS)
         try:
             path.touch(exist_ok=False)
         except FileExistsError:
             raise InvalidInput(f"{path} exists, and may hold results; give the new worksheet another name") from None
         try:
-            if batch := self.ask(count, lease_seconds=lease_seconds, **options):
+            batch = leased = self.ask(count, lease_seconds=lease_seconds, **options)
+            if batch:
                 chosen = {"runs": ",".join(str(run.id) for run in batch), "format": format}
                 path.write_bytes(self.connection.send("GET", f"{self.path}/worksheet", params=chosen).content)
             else:
@@ -110,7 +111,7 @@ class Tables(Asking):
         except BaseException:
             path.unlink(missing_ok=True)
             with suppress(FewrunsError):
-                for run in batch or ():
+                for run in leased:
                     run.release(patience=0)
             raise
 

@@ -50,7 +50,7 @@ def read(body: bytes, recognise: Recognise, name: str | None) -> Grid:
 
 def write(header: list[str], rows: Iterable[list[Cell]], shaded: range) -> bytes:
     """The headings of the `shaded` columns, which are those to fill in, stand out."""
-    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+    from xlsxwriter import Workbook
 
     out = io.BytesIO()
     with Workbook(out, {"constant_memory": True}) as book:
