@@ -1,6 +1,6 @@
 """How soon a campaign of 10,000 runs opens in Chromium, and how much an open page slows its workers.
 
-    python -m benchmarks.dashboard [--seconds 4] [--rounds 3]
+    python -m benchmarks.dashboard [--seconds 3] [--rounds 4]
 
 The workers are those of `benchmarks.throughput`: their simulator costs nothing, so any load on the server shows.
 An open page polls all the time, and has the server redraw for a fixed share of it. That cycle lasts minutes, so the
@@ -74,6 +74,15 @@ def polling(http, path, *, redrawing):
     thread.join()
 
 
+def poll_cost(server, http, path):
+    headers = {"Fewruns-Shown": edition(http.get(path, headers={"Fewruns-Shown": ""}))}
+    clock = psutil.Process(server.process.pid).cpu_times
+    before = sum(clock()[:2])
+    for _ in range(100):
+        http.get(path, headers=headers)
+    return (sum(clock()[:2]) - before) / 100
+
+
 def edition(answer):
     found = re.search(r'data-edition="([^"]+)"', answer.raise_for_status().text)
     return found and found[1]
@@ -81,8 +90,8 @@ def edition(answer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=4)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=3)
+    parser.add_argument("--rounds", type=int, default=4)
     options, path = parser.parse_args(), "/campaigns/large"
     rates = {"no page": [], "polling": [], "redrawing": []}
     with temporary_server() as server, server.client() as client:
@@ -95,11 +104,12 @@ def main():
         rate(worker, 1)  # The first plan.
         headers = {"Authorization": f"Bearer {server.token}"}
         with httpx.Client(base_url=server.url, headers=headers, timeout=120, trust_env=False) as http:
-            for _ in range(options.rounds):
+            print(f"the server's CPU for a poll {1000 * poll_cost(server, http, path):.1f} ms", flush=True)
+            for turn in range(options.rounds):
                 campaign.report()  # No drawing is under way, and the next is not due.
-                for phase, found in rates.items():
+                for phase in (*("no page", "polling")[:: (-1) ** turn], "redrawing"):
                     with nullcontext() if phase == "no page" else polling(http, path, redrawing=phase == "redrawing"):
-                        found.append(rate(worker, options.seconds))
+                        rates[phase].append(rate(worker, options.seconds))
 
     alone, resting, drawing = (statistics.mean(found) for found in rates.values())
     for phase, found in rates.items():

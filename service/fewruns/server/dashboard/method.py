@@ -76,4 +76,4 @@ def _spelt(fields: dict[str, object]) -> str:
             return ", ".join(map(spell, value))
         return f"{value:.7g}".replace("-", "−") if isinstance(value, float) else str(value)
 
-    return "; ".join(f"{name} {spell(value)}" for name, value in fields.items())
+    return "; ".join(f"{name}\N{NO-BREAK SPACE}{spell(value)}" for name, value in fields.items())

@@ -45,13 +45,14 @@ async def campaign_page(
 
     call, opening = visitor.call(name), fewruns_shown is None
     status, going_on, job, fit, needed = await call.read(look)
-    behind = not fit or fit.revision < needed
+    behind, failure = not fit or fit.revision < needed, None
     if behind and (not fit or opening or fewruns_eager or status.state != "running" or is_rested(fit)):
         drawing = job.start(call)
         if not fit and (await asyncio.wait([drawing], timeout=_FIRST_DRAWING_SECONDS))[0]:
-            fit = drawing.result()
-            behind = fit.revision < needed
-    edition = f"{status.uid}-{fit.revision if fit else 'none'}-{status.state}"
+            # A fit that fails must not take the runs and the forms off the page.
+            fit = None if (failure := drawing.exception()) else drawing.result()
+            behind = not fit or fit.revision < needed
+    edition = f"{status.uid}-{fit.revision if fit else bool(failure)}-{status.state}"
     return page(
         request,
         "campaign.html",
@@ -59,6 +60,7 @@ async def campaign_page(
         activity=going_on,
         output=job.arguments[0],
         behind=behind,
+        failure=failure,
         edition=edition,
         unchanged=edition == fewruns_shown,
         findings=Findings.read(fit, status) if fit and edition != fewruns_shown else None,

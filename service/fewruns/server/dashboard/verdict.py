@@ -35,12 +35,11 @@ def what_matters(output: str, indices: OutputIndices) -> Answer:
     if len(leaders) > _NAMED or (leaders[1:] and len(headline) > 80):
         headline = f"{len(leaders)} inputs share the lead"
     shown = [name for name in names[:_NAMED] if total[name].estimate >= _NEGLIGIBLE] or names[:1]
-    if sum(len(short[name]) for name in shown) > 90:
-        shown = shown[: 2 if leaders[1:] else 1]
-    shares = [f"{short[name]} in {percent(total[name].estimate)}" for name in shown[1:]]
-    lead = f"{short[names[0]] if leaders[1:] else 'It'} has a part in {percent(total[names[0]].estimate)}"
-    lead += f" of the variance of {output}" if len(output) < 25 else " of the variance"
-    sentences = [listed([lead, *shares]) + "."]
+    variance = f"the variance of {output}" if len(output) < 25 else "the variance"
+    subject = short[names[0]] if leaders[1:] else "It"
+    sentences = [f"{subject} has a part in {percent(total[names[0]].estimate)} of {variance}."]
+    if others := [f"{shortened(name, 40, names)} ({percent(total[name].estimate)})" for name in shown[1:]]:
+        sentences.append(f"Next {'come' if others[1:] else 'comes'} {listed(others)}.")
     if idle := [name for name in names if total[name].upper < _NEGLIGIBLE]:
         which = listed([short[name] for name in idle]) if len(", ".join(idle)) < 20 else None
         sentences.append(f"{which or counted(len(idle), 'input')} could be held fixed.")
@@ -56,7 +55,7 @@ def can_trust(indices: OutputIndices) -> Answer:
         return Answer("Nothing to judge yet", "Each result will be checked against a prediction from the others.")
     fit = f"Predicting each of the {indices.runs:,} results from the others gives Q² {quality(indices.q2)}."
     if (noise := indices.noise_share or 0) >= 0.05:
-        fit += f" About {percent(noise)} of their variance is noise."
+        fit += f" Noise makes up {percent(noise)} of their variance."
     if indices.status == "poor_fit":
         return Answer("No", f"{fit} Read the intervals, not the estimates.", "bad")
     if indices.warnings:

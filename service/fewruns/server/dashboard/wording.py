@@ -49,7 +49,7 @@ def shortened(name: str, length: int, among: Iterable[str] = ()) -> str:
             words[position] = "…"
             name = " ".join(word for word, _ in groupby(words))
     head = (length - 1) // 2
-    return name if len(name) <= length else f"{name[:head].rstrip()}…{name[head + 1 - length :].lstrip()}"
+    return name if len(name) <= length else f"{name[:head].rstrip(' …')}…{name[head + 1 - length :].lstrip(' …')}"
 
 
 def relative(moment: datetime) -> str:

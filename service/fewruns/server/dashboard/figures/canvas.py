@@ -103,8 +103,8 @@ def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: i
             key.set(sizes=[26], alpha=1, rasterized=False)
 
 
-def colour_bar(axes: Axes, colours: ScalarMappable, **options: Any) -> None:
-    bar = axes.figure.colorbar(colours, ax=axes, ticks=MaxNLocator(5), **{"aspect": 24, "pad": 0.03} | options)
+def colour_bar(axes: Axes, colours: ScalarMappable, shrink: float = 1) -> None:
+    bar = axes.figure.colorbar(colours, ax=axes, ticks=MaxNLocator(5), aspect=24, pad=0.03, shrink=shrink)
     bar.outline.set_visible(False)
     bar.ax.tick_params(length=0)
 

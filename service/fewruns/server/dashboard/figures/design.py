@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,7 +54,7 @@ def mark(axes: Axes, groups: Sequence[Array]) -> None:
     """Completed, pending and failed runs, each as (runs, 2). They differ in shape as well as colour."""
     crowd, keys = canvas.dots(sum(map(len, groups))), {}
     apart = crowd | {"alpha": 1, "s": max(1.4 * crowd["s"], 14), "linewidths": 1.5}
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         "Completed": crowd | {"color": canvas.BLUE},
         "Pending": apart | {"marker": "D", "facecolors": "white", "edgecolors": canvas.ORANGE},
         "Failed": apart | {"marker": "x", "color": canvas.RED},

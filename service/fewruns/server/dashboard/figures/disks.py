@@ -47,7 +47,7 @@ def overview(disk: Disk, subject: Subject) -> Chart | None:
         ]
         averaged = ", on average over the other inputs" if len(subject.laws) > 2 else ""
         caption += f" The maps are those of the {kind} model, which predicts better{averaged}."
-    return Chart(f"On the disk: {disk.name}", caption, panels)
+    return Chart(f"Runs and prediction: {disk.name}", caption, panels)
 
 
 def decomposition(disk: Disk, kind: Literal["polar", "cartesian"], subject: Subject) -> Chart | None:

@@ -68,7 +68,8 @@ def distribution(subject: Subject) -> Chart | None:
         canvas.legend(axes, [line, band], ["Median", "5% to 95%"])
 
     mean, std, start, end = (number(value, found.std) for value in (found.mean, found.std, low, high))
-    caption = f"Mean {mean}, standard deviation {std}; nine times in ten it lies between {start} and {end}."
+    source = "From a poor fit" if subject.indices.status == "poor_fit" else "As predicted"
+    caption = f"{source}, without noise: mean {mean}, standard deviation {std}, and 90% between {start} and {end}."
     return Chart("Distribution", caption, [Panel(draw, f"Histogram of the predicted {subject.quantity}. {caption}")])
 
 

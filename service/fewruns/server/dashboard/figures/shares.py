@@ -23,13 +23,16 @@ def indices(subject: Subject) -> Chart | None:
     if not (first and total):
         return None
     beside = max(map(len, names)) <= _SHORT_NAME
-    labels = [canvas.label(name, 56, total) for name in names]
+    labels = [canvas.label(name, 54, total) for name in names]
     pitch = 54 if "\n" in "".join(labels) else 44 if len(names) < 5 else 38
+
+    # The estimates of a poor fit must not look like findings.
+    light, dark = ("#dde1e7", canvas.FAINT) if subject.indices.status == "poor_fit" else (canvas.SKY, canvas.BLUE)
 
     def draw(axes: Axes) -> None:
         rows, thickness = np.arange(len(names)), 0.32 if beside else 8.5 / pitch
-        _bars(axes, rows - thickness / 2, [first[name] for name in names], thickness, canvas.SKY)
-        _bars(axes, rows + thickness / 2, [total[name] for name in names], thickness, canvas.BLUE)
+        _bars(axes, rows - thickness / 2, [first[name] for name in names], thickness, light)
+        _bars(axes, rows + thickness / 2, [total[name] for name in names], thickness, dark)
         reach = min(1.01, 1.06 * max(total[name].upper for name in names))
         axes.set(xlim=(0, reach), ylim=(len(names) - 0.5, -0.5 if beside else -0.8))
         axes.set_xlabel(canvas.label(f"Share of the variance of {subject.name}"))
@@ -39,7 +42,7 @@ def indices(subject: Subject) -> Chart | None:
         axes.tick_params(length=0, pad=6)
         axes.spines["bottom"].set_visible(False)
         axes.grid(axis="x")
-        keys = [Patch(color=canvas.SKY), Patch(color=canvas.BLUE), Line2D([], [], color=canvas.INK, linewidth=1.2)]
+        keys = [Patch(color=light), Patch(color=dark), Line2D([], [], color=canvas.INK, linewidth=1.2)]
         canvas.legend(axes, keys, ["First order", "Total", "95% interval"])
 
     told = "; ".join(
@@ -71,7 +74,8 @@ def pairs(subject: Subject) -> Chart | None:
             column, row = sorted(map(names.index, pair.inputs))
             shares[row, column] = pair.estimate
     told = listed([f"{' with '.join(pair.inputs)} has {pair.estimate:.3f}" for pair in second[:3]])
-    panels = [Panel(partial(_matrix, names, shares), f"Matrix of the indices of pairs. Largest first, {told}.")]
+    height = min(270, 40 + 90 * (len(names) - 1))
+    panels = [Panel(partial(_matrix, names, shares), f"Matrix of the indices of pairs. Largest first, {told}.", height)]
     caption = "Each pair’s share of the variance, beyond what its two inputs do alone; a dot is under 0.005."
     if subject.effects and subject.effects.pairs and second[0].estimate >= 0.005:
         surface = subject.effects.pairs[0]
@@ -99,6 +103,7 @@ def _matrix(names: list[str], shares: np.ndarray, axes: Axes) -> None:
     axes.set_yticks(np.arange(count) + 0.5, rows)
     axes.set_xticks(np.arange(count) + 0.5, keys if lettered else names)
     axes.set(xlim=(0, count - 1), ylim=(count, 0 if lettered else 1))
+    axes.set_aspect("equal" if count < 4 else "auto")
     axes.tick_params(length=0, labelcolor=canvas.INK)
     axes.spines[:].set_visible(False)
 
