@@ -1,6 +1,7 @@
 """An output that is a series: a few principal components, each with its own surrogate."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from scipy.sparse.linalg import svds
 from fewruns_designs.arrays import Array
 from fewruns_designs.inputs import Space
 from fewruns_designs.sensitivity.intervals import Intervals, intervals
-from fewruns_designs.sensitivity.sampling import sampled_covariances, shares_of
+from fewruns_designs.sensitivity.sampling import Sampling, plan_sampling, sampled_covariances, shares_of
 from fewruns_designs.shares import Decomposition, Shares
 from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate, varies
 
 MOST_COMPONENTS = 12
 NEGLIGIBLE = 1e-5
-POINTS = 1024
 
 
 class Series(Surrogate):
@@ -72,7 +72,13 @@ class Series(Surrogate):
 
     @property
     def misfit(self) -> Misfit:
-        return Misfit(float(self.step_errors.mean()), float(self.step_noises.mean()), len(self.values))
+        error, noise = float(self.step_errors.mean()), float(self.step_noises.mean())
+        return Misfit(error, noise, len(self.values), self.sampling.error)
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        sizes = (self.loadings**2).sum(axis=0)
+        return plan_sampling(self.components, sizes / sizes.sum())
 
     def decompose(self, groups: Subsets = ()) -> Decomposition:
         return self.decompose_steps(groups)[0]
@@ -81,14 +87,14 @@ class Series(Surrogate):
         """The summary, in which each step weighs by its variance, and each step's own indices."""
         dimension, loadings = self.space.dimension, self.loadings
         metric = loadings.T @ loadings / len(loadings)
-        parts = sampled_covariances(self.components, groups, POINTS, metric)
+        parts = sampled_covariances(self.components, groups, self.sampling.size, metric)
         products = (loadings[:, :, None] * loadings[:, None, :]).reshape(len(loadings), -1)
         variance = products @ parts.whole.ravel()
         closed, total = (products @ part.reshape(len(part), -1).T for part in (parts.closed, parts.total))
         means = self.offset + loadings @ parts.mean
         summary = shares_of(variance.mean(), closed.mean(axis=0), total.mean(axis=0), parts.pairs, dimension)
         shares = shares_of(variance, closed, total, np.zeros((1, 1)), dimension)
-        misfit = Misfit(self.step_errors, self.step_noises, len(self.values))
+        misfit = self.misfit._replace(error=self.step_errors, noise=self.step_noises)
         steps = Steps(means, variance, shares, intervals(shares, variance, misfit))
         return Decomposition(float(means.mean()), float(variance.mean()), summary), steps
 

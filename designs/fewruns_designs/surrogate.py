@@ -26,6 +26,8 @@ class Misfit(NamedTuple):
     error: Array | float
     noise: Array | float
     runs: int
+    sampling: float = 0.0
+    """How far the indices may be from the surrogate's own, if they are sampled."""
 
 
 def varies(values: Array) -> Mask:

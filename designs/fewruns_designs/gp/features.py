@@ -1,5 +1,6 @@
 """What kernels see of a point: each factor's orthonormal basis, and coordinates in which to measure distance."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from fewruns_designs.arrays import Array, Positions
 from fewruns_designs.inputs import Law, Space
 from fewruns_designs.inputs.laws import PolynomialLaw
 from fewruns_designs.inputs.polynomials import Polynomials
+
+LARGEST_KEPT = 2**20
 
 
 class Features(NamedTuple):
@@ -35,8 +38,18 @@ class Encoder:
             for column, law in enumerate(space.laws)
             if column not in on_disks and (polynomials := _polynomials_of_logarithm(law))
         }
+        self._kept: deque[tuple[Array, Features]] = deque(maxlen=5)
 
     def __call__(self, points: Array) -> Features:
+        """Integration points are read-only, and come again and again, so their features are kept."""
+        if kept := [features for known, features in self._kept if known is points]:
+            return kept[0]
+        features = self._encoded(points)
+        if not points.flags.writeable and features.basis.size <= LARGEST_KEPT:
+            self._kept.append((points, features))
+        return features
+
+    def _encoded(self, points: Array) -> Features:
         basis = np.empty((len(self.owners), len(points))).T
         for column, (law, span) in enumerate(zip(self.space.laws, self.spans, strict=True)):
             if column in self.logarithmic:
@@ -64,7 +77,7 @@ class Encoder:
         return flat
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def encoder_of(space: Space) -> Encoder:
     return Encoder(space)
 

@@ -97,7 +97,8 @@ class Kernel:
         return sum((term.diagonal(theta, encoded) for term, theta in self.parts()), np.full(len(points), CONSTANT))
 
     def swapped(self, base: Array, other: Array, subsets: Subsets, centres: Array, weights: Array) -> Array:
-        left, right, fixed = self.encode(base), self.encode(other), self.encode(centres)
+        left, fixed = self.encode(base), self.encode(centres)
+        right = left if other is base else self.encode(other)
         values = np.full((len(subsets), len(base)), CONSTANT * weights.sum())
         for rows in _blocks(len(base), len(centres)):
             for term, theta in self.parts():

@@ -20,7 +20,7 @@ from fewruns_designs.gp.likelihood import Likelihood, Trial
 from fewruns_designs.gp.process import GaussianProcess, Memory
 from fewruns_designs.inputs import Space
 from fewruns_designs.shares import Decomposition, Shares
-from fewruns_designs.surrogate import Subsets
+from fewruns_designs.surrogate import Misfit, Subsets
 
 FINE, COARSE = 160, 40
 """Nodes of each factor's quadrature. The coarse rule serves while learning, and with many factors."""
@@ -53,6 +53,11 @@ class Kriging(GaussianProcess):
         for i, j, effect in self.term.effects(posterior.kernel.theta, centres, posterior.weights):
             variances[i, j] = variances[j, i] = np.vdot(effect, effect)
         return variances * self.warp.slope(self.latent[:1]) ** 2
+
+    @property
+    def misfit(self) -> Misfit:
+        """Nothing is sampled."""
+        return Misfit(self.error_variance, self.noise_variance, len(self.values))
 
     def decompose(self, groups: Subsets = ()) -> Decomposition:
         variance = float(np.triu(self.variances).sum())

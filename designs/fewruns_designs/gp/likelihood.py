@@ -14,7 +14,7 @@ from scipy.linalg import eigh, lapack
 
 from fewruns_designs.arrays import Array
 from fewruns_designs.gp.kernel import CONSTANT, Kernel, Prior, Term
-from fewruns_designs.gp.warp import Warp
+from fewruns_designs.gp.warp import Powers
 
 JITTER = 1e-10
 NOISE = Prior.of(1, start=-5, mean=-12, std=6, bounds=(-20, 0.5))
@@ -28,20 +28,14 @@ class Likelihood:
     def __init__(
         self, encode: Callable[[Array], Any], terms: Sequence[Term[Any]], points: Array, values: Array, *, warped: bool
     ) -> None:
-        self.encode, self.terms, self.values, self.encoded = encode, terms, values, encode(points)
+        self.encode, self.terms, self.powers, self.encoded = encode, terms, Powers(values), encode(points)
         self.prior = Prior.joined(*(term.prior for term in terms), NOISE, BEND if warped else NO_BEND)
 
     def on(self, points: Array, values: Array) -> "Likelihood":
         """The same model of other runs."""
         other = copy.copy(self)
-        other.values, other.encoded = values, self.encode(points)
+        other.powers, other.encoded = Powers(values), self.encode(points)
         return other
-
-    def warped(self, bend: float) -> tuple[Array, float]:
-        """The latent values, and what the change of variable adds to the cost."""
-        warp = Warp.of(self.values, bend)
-        latent = warp(self.values)
-        return latent, float(np.log(np.abs(warp.slope(latent)) / (self.values.std() or 1)).sum())
 
     def maximise(self, start: Array, *, steps: int = 40, tolerance: float = 0.02) -> "Trial":
         best = Trial(self, np.clip(start, self.prior.lower, self.prior.upper))
@@ -52,7 +46,7 @@ class Likelihood:
             gradient, information = best.derivatives
             at_bound = np.where(gradient > 0, best.theta <= self.prior.lower, best.theta >= self.prior.upper)
             free = np.flatnonzero(~at_bound)
-            curvature = information[np.ix_(free, free)]
+            curvature = information[free][:, free] if at_bound.any() else information.copy()
             curvature.flat[:: len(free) + 1] += damping
             step = np.zeros(len(gradient))
             step[free] = lapack.dposv(curvature.T, -gradient[free], overwrite_a=True)[1]
@@ -61,7 +55,7 @@ class Likelihood:
             gain, hoped = best.cost - trial.cost, -(gradient @ step + step @ information @ step / 2)
             if gain > 0:
                 best = trial
-            if 0 < gain < tolerance * (1 + len(self.values) / 100) and gain > hoped / 4:
+            if 0 < gain < tolerance * (1 + len(best.alpha) / 100) and gain > hoped / 4:
                 break
             damping = damping / 3 if gain > 0.6 * hoped > 0 else damping if gain > hoped / 4 > 0 else 4 * damping + 0.1
         return best
@@ -83,7 +77,7 @@ class Trial:
         self.factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
         self.cost = np.inf
         if not failed:
-            self.latent, self.stretch = likelihood.warped(theta[-1])
+            self.latent, self.stretch = likelihood.powers.latent(theta[-1])
             self.alpha = lapack.dpotrs(self.factor, self.latent, lower=True)[0]
             offset = theta - likelihood.prior.mean
             self.pull = likelihood.prior.precision @ offset
@@ -105,7 +99,7 @@ class Trial:
         """The cost's gradient, and the information matrix that stands for its Hessian."""
         traces, moves = zip(*(backward(self.w, self.alpha) for backward in self.backwards), strict=True)
         noise, tiny = np.exp(self.theta[-2]), 1e-6
-        latent, stretch = self.likelihood.warped(self.theta[-1] + tiny)
+        latent, stretch = self.likelihood.powers.latent(self.theta[-1] + tiny)
         bent = (latent - self.latent) / tiny
         gradient = np.hstack([*traces, noise * np.trace(self.w), bent @ self.alpha + (stretch - self.stretch) / tiny])
         whitened = self.whitener @ np.column_stack([*moves, noise * self.alpha, -np.sqrt(2) * bent])
@@ -128,5 +122,11 @@ class Trial:
 
     @property
     def miss(self) -> float:
-        """The mean squared leave-one-out residual of the standardised latent values."""
-        return float(np.mean((self.alpha / (self.whitener**2).sum(axis=0)) ** 2))
+        """The share of the latent variance that leave-one-out misses, allowing for its optimism."""
+        residuals = self.alpha / (self.whitener**2).sum(axis=0)
+        return float(np.mean(residuals**2)) * optimism(self.freedom / len(residuals))
+
+
+def optimism(freedom_per_run: float) -> float:
+    """Leave-one-out keeps parameters that saw every run. Its squared error is then too small by about this factor."""
+    return float(np.exp(6 * max(freedom_per_run - 0.25, 0)))

@@ -8,13 +8,14 @@ import numpy as np
 from fewruns_designs.arrays import Array
 from fewruns_designs.gp.covariance import Covariance, Part
 from fewruns_designs.gp.kernel import Kernel
+from fewruns_designs.gp.likelihood import optimism
 from fewruns_designs.gp.posterior import condition
-from fewruns_designs.gp.warp import Warp
+from fewruns_designs.gp.warp import Powers
 from fewruns_designs.inputs import Space
 from fewruns_designs.plans.sobol import integration_points
-from fewruns_designs.sensitivity.sampling import sampled_decomposition
+from fewruns_designs.sensitivity.sampling import Sampling, plan_sampling, sampled_decomposition
 from fewruns_designs.shares import Decomposition
-from fewruns_designs.surrogate import Prediction, Subsets, Surrogate
+from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate
 
 Memory = dict[str, list[float]]
 """Learned parameters by name, from which a later fit can start."""
@@ -45,7 +46,15 @@ class GaussianModel(Surrogate):
         return np.asarray(self.swapped(points, points, [()])[0])
 
     def decompose(self, groups: Subsets = ()) -> Decomposition:
-        return sampled_decomposition(self, groups)
+        return sampled_decomposition(self, groups, self.sampling.size)
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        return plan_sampling([self])
+
+    @property
+    def misfit(self) -> Misfit:
+        return super().misfit._replace(sampling=self.sampling.error)
 
     @cached_property
     def _typical(self) -> tuple[float, float]:
@@ -72,9 +81,9 @@ class GaussianModel(Surrogate):
 
     @property
     def q2(self) -> float:
-        """Leave-one-out keeps parameters that saw every run. This allows for that optimism."""
-        miss, optimism = 1 - super().q2, np.exp(6 * max(self.freedom / len(self.values) - 0.25, 0))
-        return float(1 - miss * optimism / (1 + min(miss, 1) * (optimism - 1)))
+        """Corrected for leave-one-out's optimism, though never from above zero to below it."""
+        miss, factor = 1 - super().q2, optimism(self.freedom / len(self.values))
+        return 1 - miss * factor / (1 + min(miss, 1) * (factor - 1))
 
 
 class GaussianProcess(GaussianModel):
@@ -90,8 +99,8 @@ class GaussianProcess(GaussianModel):
         freedom: float = 0,
     ) -> None:
         self.space, self.points, self.values, self.memory, self.freedom = space, points, values, memory, freedom
-        self.warp = Warp.of(values, bend)
-        self.latent = self.warp(values)
+        powers = Powers(values)
+        self.warp, self.latent = powers.warp(bend), powers.latent(bend)[0]
         self.posterior = condition(kernel, noise, points, self.latent)
         self.held_out = self.warp.inverse(self.latent - self.posterior.residuals)
 

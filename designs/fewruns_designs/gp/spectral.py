@@ -28,7 +28,7 @@ from fewruns_designs.surrogate import varies
 
 SEARCH_RUNS, LEARNING_RUNS = 100, 300
 """Candidates are sought on this many runs, and the best refined on this many. Conditioning uses every run."""
-GOOD_ENOUGH = 1e-5
+GOOD_ENOUGH = 5e-5
 """A candidate that misses less than this share of the variance ends the search."""
 TEMPERATURE = 5.0
 """Evidence is trusted this many times less than its face value, since no candidate is the true model."""
@@ -69,7 +69,7 @@ def _learning_order(points: Array, values: Array) -> Positions:
     return np.random.default_rng(0).permutation(distinct)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _terms(space: Space) -> dict[str, list[Term[Any]]]:
     encoder = encoder_of(space)
     free_degrees = 8 if space.dimension <= 12 else 4 if space.dimension <= 24 else 0
@@ -118,6 +118,8 @@ def _refined(trials: dict[str, Trial], points: Array, values: Array, memory: Mem
         options = (Trial(likelihood, theta) for theta in [trial.theta, *_remembered(likelihood, memory, name)])
         starts[name] = min(options, key=lambda option: option.cost)
     best = sorted(starts, key=lambda name: starts[name].cost)[:2]
+    if np.isfinite(starts[best[0]].cost) and starts[best[0]].miss < GOOD_ENOUGH:
+        return {best[0]: starts[best[0]]}
     return {name: starts[name].likelihood.maximise(starts[name].theta, steps=12) for name in best}
 
 

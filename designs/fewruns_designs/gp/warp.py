@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy.special import exprel
 
 from fewruns_designs.arrays import Array
 
@@ -11,50 +11,58 @@ REACH = 0.5
 """How far beyond the results a latent value may go, as a share of their range."""
 
 
+class Powers:
+    """Box and Cox's z = (t^p − 1)/p of t = (y − origin)/scale, for one set of results and any bend. Bend 0 is p = 1."""
+
+    def __init__(self, values: Array) -> None:
+        low, high = float(values.min()), float(values.max())
+        width = (high - low) or abs(high) or 1.0
+        # An output of one sign is measured from its own zero, unless that is too far to matter or too near for powers.
+        if 1e-9 * width < max(low, -high) < 10 * width:
+            self.origin = 0.0
+        else:
+            self.origin = low - width if np.mean(values) >= np.median(values) else high + width
+        logs = np.log(np.abs(values - self.origin))
+        self.scale = float(np.sign(low - self.origin) * np.exp(logs.mean()))
+        self.logs: Array = logs - logs.mean()
+        # Results that vary little about their origin need a larger power for the same curvature.
+        self.leverage = max(1.0, 0.25 / max(float(logs.std()), 1e-3))
+        self.unit = float(np.log(abs(self.scale) / (values.std() or abs(self.scale))))
+
+    def _raw(self, logs: Array, bend: float) -> Array:
+        return np.asarray(logs * exprel((1 - bend * self.leverage) * logs))
+
+    def latent(self, bend: float) -> tuple[Array, float]:
+        """The standardised z, and Σ log dy/dz with y standardised too: what the change of variable adds to a cost."""
+        raw = self._raw(self.logs, bend)
+        raw -= raw.sum() / len(raw)
+        spread = np.sqrt(raw @ raw / len(raw)) or 1.0
+        return raw / spread, float(len(raw) * (np.log(spread) + self.unit))
+
+    def warp(self, bend: float) -> "Warp":
+        raw = self._raw(self.logs, bend)
+        # Keep clear of the origin, and of the pole of a negative power.
+        floor, ceiling = self._raw(np.array([self.logs.min() - 7, self.logs.max() + 2.3]), bend)
+        margin = REACH * np.ptp(raw)
+        limits = max(floor, raw.min() - margin), min(ceiling, raw.max() + margin)
+        return Warp(self.origin, self.scale, 1 - bend * self.leverage, raw.mean(), raw.std() or 1.0, limits)
+
+
 @dataclass(frozen=True)
 class Warp:
-    """Box and Cox's z = (t^p − 1)/p of t = (y − origin)/scale, standardised. `bend` 0 is no warp."""
-
     origin: float
     scale: float
     power: float
     centre: float
     spread: float
-    lowest: float
-    highest: float
-
-    @classmethod
-    def of(cls, values: Array, bend: float) -> "Warp":
-        low, high = float(values.min()), float(values.max())
-        width = (high - low) or 1.0
-        # An output of one sign is measured from its own zero, unless that is too far off to matter or too near for powers.
-        if 1e-9 * width < low < 10 * width:
-            origin, sign = 0.0, 1
-        elif 1e-9 * width < -high < 10 * width:
-            origin, sign = 0.0, -1
-        else:
-            origin, sign = (low - width, 1) if np.mean(values) >= np.median(values) else (high + width, -1)
-        scale = sign * float(np.exp(np.mean(np.log(np.abs(values - origin)))))
-        ratios = (values - origin) / scale
-        power = 1 - bend * max(1.0, 0.25 / max(float(np.log(ratios).std()), 1e-3))
-        raw = special.boxcox(ratios, power)
-        margin = REACH * float(np.ptp(raw))
-        lowest, highest = float(raw.min()) - margin, float(raw.max()) + margin
-        # Keep clear of the pole of a negative power, and of the origin.
-        highest = min(highest, float(special.boxcox(ratios.max() * 10, power)))
-        lowest = max(lowest, float(special.boxcox(ratios.min() / 1e3, power)))
-        if power == 1:
-            lowest, highest = -np.inf, np.inf
-        return cls(origin, scale, power, float(raw.mean()), float(raw.std()) or 1.0, lowest, highest)
-
-    def __call__(self, values: Array) -> Array:
-        return np.asarray((special.boxcox((values - self.origin) / self.scale, self.power) - self.centre) / self.spread)
+    limits: tuple[float, float]
 
     def _ratios(self, latent: Array) -> Array:
-        raw = np.clip(self.centre + self.spread * latent, self.lowest, self.highest)
+        raw = self.centre + self.spread * latent
         if self.power == 1:
             return 1 + raw
-        return np.asarray(np.exp(np.log1p(self.power * raw) / self.power if self.power else raw))
+        raw = np.clip(raw, *self.limits)
+        return np.asarray(np.exp(np.log1p(np.maximum(self.power * raw, 1e-16 - 1)) / self.power if self.power else raw))
 
     def inverse(self, latent: Array) -> Array:
         return self.origin + self.scale * self._ratios(latent)

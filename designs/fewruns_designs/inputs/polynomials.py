@@ -1,6 +1,7 @@
 """Polynomials orthonormal under a discrete measure, by their three-term recurrence."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
@@ -19,7 +20,13 @@ class Polynomials:
 
     @classmethod
     def under(cls, nodes: Array, weights: Array) -> "Polynomials":
+        return cls._under(nodes.tobytes(), weights.tobytes())
+
+    @classmethod
+    @lru_cache(maxsize=256)
+    def _under(cls, node_bytes: bytes, weight_bytes: bytes) -> "Polynomials":
         """Lanczos' process, orthogonalised twice so that it stays exact up to the number of nodes."""
+        nodes, weights = np.frombuffer(node_bytes), np.frombuffer(weight_bytes)
         size = min(MAX_DEGREE + 1, len(nodes))
         vectors = np.zeros((size + 1, len(nodes)))
         vectors[0] = np.sqrt(weights / weights.sum())

@@ -20,8 +20,8 @@ def outlying_run(model: Surrogate) -> int | None:
         return farthest
     misses = np.abs(values - model.held_out)
     worst = int(misses.argmax())
-    stands_out = misses[worst] > 10 * np.quantile(misses, 0.9) and misses[worst] > 2 * np.delete(values, worst).std()
-    return worst if stands_out else None
+    usual = max(10 * np.quantile(misses, 0.9), 3 * np.delete(misses, worst).max(), 2 * np.delete(values, worst).std())
+    return worst if misses[worst] > usual else None
 
 
 def uncovered_shares(space: Space, points: Array) -> dict[int, float]:

@@ -17,8 +17,8 @@ from fewruns_designs.surrogate import Misfit
 LOSS = 0.8
 GAINS = (0.1, 0.55, 0.15, 0.3, 0.55)
 """In the order of `Shares`: first, total, pairs, then the groups' first and total."""
-INTEGRATION = 0.001
-"""Allows for the sampling of the surrogate itself."""
+LEAST = 0.0005
+"""No half-width is smaller: rounding, and the rules above, are not to be trusted further."""
 
 
 class Intervals(NamedTuple):
@@ -28,13 +28,13 @@ class Intervals(NamedTuple):
 
 def intervals(shares: Shares, variance: Array | float, misfit: Misfit) -> Intervals:
     variance = np.maximum(variance, 1e-300)
-    lower, upper = [], []
+    lower, upper, floor = [], [], LEAST + misfit.sampling
     for share, gain in zip(shares, GAINS, strict=True):
         shape = np.shape(variance) + (1,) * (share.ndim - np.ndim(variance))
         missed = np.reshape(misfit.error / (variance + misfit.error), shape)
         noise = np.reshape(np.minimum(misfit.noise / variance, 1e6), shape) / misfit.runs
         spread = share * (1 - share)
         scatter = np.sqrt(7 * (spread + missed / 2) * missed / misfit.runs + 18 * (spread + 2 * noise) * noise)
-        lower.append(np.clip(share - scatter - INTEGRATION - LOSS * missed * share, 0, 1))
-        upper.append(np.clip(share + scatter + INTEGRATION + gain * missed * (1 - share), 0, 1))
+        lower.append(np.clip(share - scatter - floor - LOSS * missed * share, 0, 1))
+        upper.append(np.clip(share + scatter + floor + gain * missed * (1 - share), 0, 1))
     return Intervals(Shares(*lower), Shares(*upper))

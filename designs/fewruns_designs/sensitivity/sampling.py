@@ -17,10 +17,15 @@ from fewruns_designs.shares import Decomposition, Shares
 from fewruns_designs.surrogate import Subsets, Surrogate
 
 FEWEST, MOST = 2**9, 2**14
-ACCURACY = 0.0006
+ACCURACY = 0.0013
 """The sampling error that the number of points aims at, unless the surrogate's own error dwarfs it."""
 MOST_WORK = 2**27
 """A cap on points × factors × runs."""
+
+
+class Sampling(NamedTuple):
+    size: int
+    error: float
 
 
 class Covariances(NamedTuple):
@@ -75,24 +80,31 @@ def shares_of(variance: Array, closed: Array, total: Array, pairs: Array, dimens
     return Shares(closed[first], total[first], pairs / scale[..., None], closed[groups], total[groups]).consistent()
 
 
-def sampled_decomposition(model: Surrogate, groups: Subsets = ()) -> Decomposition:
-    dimension = model.space.dimension
-    parts = sampled_covariances([model], groups, _enough_points(model))
+def sampled_decomposition(model: Surrogate, groups: Subsets, size: int) -> Decomposition:
+    parts = sampled_covariances([model], groups, size)
     variance = parts.whole[0, 0]
-    shares = shares_of(variance, parts.closed[:, 0, 0], parts.total[:, 0, 0], parts.pairs, dimension)
+    shares = shares_of(variance, parts.closed[:, 0, 0], parts.total[:, 0, 0], parts.pairs, model.space.dimension)
     return Decomposition(float(parts.mean[0]), float(variance), shares)
 
 
-def _enough_points(model: Surrogate) -> int:
-    """Judged from a pilot: a small remainder needs few points, and a heavy-tailed one many."""
-    dimension, runs = model.space.dimension, len(model.values)
-    fewest = max(FEWEST, 1 << (16 * dimension).bit_length())
-    paired = paired_points(model.space, fewest)
-    values = model.mean(np.vstack(paired.sets))[:, None]
+def plan_sampling(models: Sequence[Surrogate], weights: Array | float = 1.0) -> Sampling:
+    """Judge from a pilot how many points are needed: few for a small remainder, and many for a heavy-tailed one.
+
+    With several models, `weights` are their shares of the variance that matters.
+    """
+    space, runs = models[0].space, len(models[0].values)
+    fewest = max(FEWEST, 1 << (16 * space.dimension).bit_length())
+    paired = paired_points(space, fewest)
+    values = np.column_stack([model.mean(paired.both) for model in models])
+    variances = values.var(axis=0) + 1e-300
     mean, coefficients = paired.regress(values)
-    centred = (values - mean) / (values.std() or 1)
-    remainder = centred - paired.design[:, 1:] @ np.vstack(coefficients) / (values.std() or 1)
-    roughness = np.sqrt(np.mean(remainder**2 * (remainder**2 + centred**2)))
-    accuracy = max(ACCURACY, 0.1 * np.sqrt(model.error_variance / (values.var() or 1) / runs))
-    wanted = min((0.5 * roughness / accuracy) ** 1.5, MOST, MOST_WORK / dimension / min(runs, 1000))
-    return max(fewest, 1 << round(np.log2(wanted + 1)))
+    centred = (values - mean) / np.sqrt(variances)
+    remainder = centred - paired.design[:, 1:] @ np.vstack(coefficients) / np.sqrt(variances)
+    # On the scorecard's own functions, the largest error of an index is about roughness / size^(2/3).
+    roughness = float(np.sum(weights * np.sqrt(np.mean(remainder**2 * (remainder**2 + centred**2), axis=0))))
+    missed = np.sum(weights * np.array([model.error_variance for model in models]) / variances)
+    accuracy = max(ACCURACY, 0.1 * np.sqrt(min(missed, 1) / runs))
+    work = space.dimension * min(runs, 1000) * len(models)
+    wanted = min((roughness / accuracy) ** 1.5, MOST, MOST_WORK / work)
+    size = max(fewest, 1 << round(np.log2(wanted + 1)))
+    return Sampling(size, roughness / size ** (2 / 3))

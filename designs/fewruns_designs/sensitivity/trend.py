@@ -15,13 +15,14 @@ class PairedPoints:
 
     def __init__(self, space: Space, size: int) -> None:
         points = integration_points(2 * space.dimension, size)
-        self.sets = points[:, 0::2], points[:, 1::2]
-        both = np.vstack(self.sets)
-        degree = int(np.clip(size // (12 * space.dimension), 1, 10))
+        self.both = np.vstack([points[:, 0::2], points[:, 1::2]])
+        self.both.flags.writeable = False
+        self.sets = self.both[:size], self.both[size:]
+        degree = int(np.clip(size // (4 * space.dimension), 1, 10))
         # High degrees on a tail have their variance beyond the last point, where no regression can check it.
         self.bases = [
-            law.basis(unit, degree if law.bounded else min(degree, 3))[:, : size // (4 * space.dimension) + 1]
-            for law, unit in zip(space.laws, both.T, strict=True)
+            law.basis(unit, degree if law.bounded else min(degree, 3))[:, : size // (2 * space.dimension) + 1]
+            for law, unit in zip(space.laws, self.both.T, strict=True)
         ]
         self.design = np.hstack([np.ones((2 * size, 1)), *self.bases])
         self.factor = cho_factor(self.design.T @ self.design + 1e-9 * np.eye(self.design.shape[1]))

@@ -38,7 +38,7 @@ def influences(model: GaussianModel) -> tuple[Array, Array]:
     """Integration points, and ψ/2 on them for every first-order and total index, as (indices, points)."""
     space = model.space
     paired = paired_points(space, HALF)
-    points = np.vstack(paired.sets)
+    points = paired.both
     values = model.mean(points)
     mean, coefficients = paired.regress(values[:, None])
     centred = values - mean
