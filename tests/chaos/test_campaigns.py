@@ -50,7 +50,8 @@ def test_the_papers_grids_are_projected_and_a_higher_level_reuses_every_run(crea
         if done:
             campaign.change(level=level)
         count, output = run_grid(campaign, problem.model)
-        assert (done := done + count) == size
+        done += count
+        assert done == size
         assert [output.variance, *estimates(output.first)] == pytest.approx([variance, *first], abs=1e-4)
 
 

@@ -103,7 +103,7 @@ def test_the_order_of_the_runs_does_not_matter():
 
 
 def test_the_stated_error_is_not_below_the_real_one():
-    space, points, values = runs_of("sobol_g", 4000, seed=99)
+    _, points, values = runs_of("sobol_g", 4000, seed=99)
     models = [fit(*runs_of("sobol_g", 40, seed)) for seed in range(6)]
     assert 0.9 < np.median([model.error_variance / np.mean((model.mean(points) - values) ** 2) for model in models]) < 4
 
