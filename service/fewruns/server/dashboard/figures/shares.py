@@ -41,6 +41,7 @@ def indices(subject: Subject) -> Chart | None:
             axes.text(reach / 100, row - 1.2 * thickness, name, va="bottom", fontsize=11, in_layout=False)
         axes.tick_params(length=0, pad=6)
         axes.spines["bottom"].set_visible(False)
+        axes.locator_params("x", nbins=7, steps=[1, 2, 5, 10])
         axes.grid(axis="x")
         keys = [Patch(color=light), Patch(color=dark), Line2D([], [], color=canvas.INK, linewidth=1.2)]
         canvas.legend(axes, keys, ["First order", "Total", "95% interval"])
