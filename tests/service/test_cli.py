@@ -128,6 +128,11 @@ def test_an_owner_pauses_changes_shares_and_erases(command, create, server):
         campaign.status()
 
 
+def test_a_terminal_without_unicode_still_gets_its_answer(cli, create):
+    campaign = create(inputs=[uniform("débit")])
+    assert "d\\xe9bit" in cli("status", campaign.name, env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
 def test_errors_are_a_plain_message_and_a_failing_status(cli, tmp_path):
     (tmp_path / "spec.json").write_text(json.dumps(make_spec(inputs=[uniform("mass", 3, 2)], bugdet=5)))
     message = cli("create", "spec.json", status=1).stderr

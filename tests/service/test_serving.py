@@ -109,4 +109,5 @@ def test_metrics_and_logs_are_for_machines(create, client, http, server):
     http.post(f"{campaign.path}/ask", json={"count": 0})
     eventually(lambda: server.log.read_text().count(campaign.name) == 2)
     created, refused = (json.loads(line) for line in server.log.read_text().splitlines() if campaign.name in line)
+    assert "Warning" not in server.log.read_text().partition('"campaign created"')[0]
     assert (created["event"], refused["status"], refused["caller"]) == ("campaign created", 422, "admin")

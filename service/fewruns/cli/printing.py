@@ -23,7 +23,7 @@ def console(*, stderr: bool = False) -> Console:
 def print_json(document: object) -> None:
     from pydantic_core import to_json
 
-    print(to_json(document, indent=2, inf_nan_mode="null").decode())
+    print(to_json(document, indent=2, inf_nan_mode="null", ensure_ascii=True).decode())
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from datetime import UTC, datetime
 
 log = logging.getLogger("fewruns.server")
@@ -25,4 +26,6 @@ def configure(level: str) -> None:
     handler.setFormatter(_JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    # FastAPI silences this warning of its own making, but not for a model that is built on first use.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     log.setLevel(level.upper())
