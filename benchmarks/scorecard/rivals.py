@@ -24,7 +24,7 @@ def standard(space, points):
 
 
 def openturns_lars(space, points, values):
-    """LARS with corrected leave-one-out and q-norm 0.75. The degree rises until that error fails three times to fall."""
+    """LARS with corrected leave-one-out and q-norm 0.75. The degree rises until that error thrice fails to fall."""
     import openturns as ot
 
     ot.Log.Show(ot.Log.NONE)

@@ -32,17 +32,27 @@ class Series(Surrogate):
         self.components = [fit(index, column) for index, column in enumerate(scores.T)]
         self.weights = self.loadings.mean(axis=0)
 
-        held_out = np.column_stack([component.held_out for component in self.components])
-        self.step_misses = ((centred - held_out @ self.loadings.T) ** 2).mean(axis=0)
+        self.held_out_scores = np.column_stack([component.held_out for component in self.components])
+        self.step_misses = ((centred - self.held_out_scores @ self.loadings.T) ** 2).mean(axis=0)
         truncation = ((centred - scores @ self.loadings.T) ** 2).mean(axis=0)
         errors, noises = np.array([(part.error_variance, part.noise_variance) for part in self.components]).T
         # What the components leave out is taken to be noise as far as their own misses are.
         noisy = noises[-1] / max(noises[-1] + errors[-1], 1e-300)
         self.step_errors = self.loadings**2 @ errors + (1 - noisy) * truncation
         self.step_noises = self.loadings**2 @ noises + noisy * truncation
-        self.values, self.held_out = table.mean(axis=1), self.offset.mean() + held_out @ self.weights
-        self.error_variance, self.noise_variance = float(self.weights**2 @ errors), float(self.weights**2 @ noises)
-        self.caveats = self.components[0].caveats
+        self.values, self.caveats = table.mean(axis=1), self.components[0].caveats
+
+    @property
+    def held_out(self) -> Array:
+        return np.asarray(self.offset.mean() + self.held_out_scores @ self.weights)
+
+    @property
+    def noise_variance(self) -> float:
+        return float(self.weights**2 @ [component.noise_variance for component in self.components])
+
+    @property
+    def error_variance(self) -> float:
+        return float(self.weights**2 @ [component.error_variance for component in self.components])
 
     @property
     def leading(self) -> list[Surrogate]:
@@ -73,7 +83,7 @@ class Series(Surrogate):
     @property
     def misfit(self) -> Misfit:
         error, noise = float(self.step_errors.mean()), float(self.step_noises.mean())
-        return Misfit(error, noise, len(self.values), self.sampling.error)
+        return Misfit(error, noise, len(self.values), self.sampling.error, self.components[0].misfit.truncated)
 
     @cached_property
     def sampling(self) -> Sampling:

@@ -28,6 +28,8 @@ class Misfit(NamedTuple):
     runs: int
     sampling: float = 0.0
     """How far the indices may be from the surrogate's own, if they are sampled."""
+    truncated: bool = False
+    """Whether the surrogate was held to a low degree, so that what it misses may all be one factor's own effect."""
 
 
 def varies(values: Array) -> Mask:
@@ -42,14 +44,23 @@ class Surrogate(ABC):
     points: Array
     """The runs that it was fitted on, (runs, factors)."""
     values: Array
-    held_out: Array
-    """Each run's value as predicted without that run."""
-    noise_variance: float
-    """The variance that a repeat of a run would show."""
-    error_variance: float
-    """Its mean squared distance from the true mean response, over the laws. The intervals rest on this."""
     caveats: tuple[tuple[str, str], ...] = ()
     """What the user should know of this fit, as (code, sentence)."""
+
+    @property
+    @abstractmethod
+    def held_out(self) -> Array:
+        """Each run's value as predicted without that run."""
+
+    @property
+    @abstractmethod
+    def noise_variance(self) -> float:
+        """The variance that a repeat of a run would show."""
+
+    @property
+    @abstractmethod
+    def error_variance(self) -> float:
+        """Its mean squared distance from the true mean response, over the laws. The intervals rest on this."""
 
     @abstractmethod
     def mean(self, points: Array) -> Array:

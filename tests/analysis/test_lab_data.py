@@ -59,7 +59,7 @@ def test_a_finite_space_is_run_once_and_then_is_known_exactly(create):
 
 
 def test_a_senseless_combination_is_refused_with_the_reason(create):
-    with pytest.raises(InvalidInput, match="projection.*smolyak"):
+    with pytest.raises(InvalidInput, match=r"projection.*smolyak"):
         create(inputs=[category("c", ["a", "b"]), uniform("x1")], surrogate={"method": "chaos", "solver": "projection"})
 
 

@@ -14,7 +14,7 @@ from fewruns_designs.chaos.runs import Runs
 from fewruns_designs.inputs import Space
 from fewruns_designs.plans.truncation import STRIDE
 from fewruns_designs.shares import Decomposition
-from fewruns_designs.surrogate import Prediction, Subsets, Surrogate
+from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate
 
 
 class Validation(NamedTuple):
@@ -44,17 +44,19 @@ class Chaos(Surrogate):
     """Whether the fit's own residuals are honest already."""
     caveats: tuple[tuple[str, str], ...] = ()
 
-    def __post_init__(self) -> None:
-        self.noise_variance = self.runs.noise * self.runs.scale**2
+    @property
+    def noise_variance(self) -> float:
+        return self.runs.noise * self.runs.scale**2
 
     @property
     def degree(self) -> int:
         return self.fit.degree
 
     @property
-    def truncated(self) -> bool:
-        """Whether it was held to a low degree, so that what it misses may all be one factor's own effect."""
-        return any(code in ("degree_too_low", "coarse_grid") for code, _ in self.caveats)
+    def misfit(self) -> Misfit:
+        return super().misfit._replace(
+            truncated=any(code in ("degree_too_low", "coarse_grid") for code, _ in self.caveats)
+        )
 
     def terms(self) -> list[tuple[dict[str, int], float]]:
         """The constant, then each term by falling size, as the number of each factor's function, and the coefficient.
@@ -80,11 +82,11 @@ class Chaos(Surrogate):
         return Decomposition(self.runs.centre + float(coefficients[0]), float(np.sum(coefficients[1:] ** 2)), shares)
 
     @cached_property
-    def held_out(self) -> Array:  # type: ignore[override]
+    def held_out(self) -> Array:
         return self.runs.centre + self.runs.scale * (self.runs.values - self._validation.residuals)[self.runs.rows]
 
     @cached_property
-    def error_variance(self) -> float:  # type: ignore[override]
+    def error_variance(self) -> float:
         """The held-out error less the noise in it, or more if refits disagree by more away from the runs."""
         noise = self.runs.noise * float(np.mean(1 / np.bincount(self.runs.rows)))
         fitted_noise = noise * (len(self.fit.expansion.terms) + 1) / len(self.runs.values)

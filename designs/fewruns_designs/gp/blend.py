@@ -16,7 +16,10 @@ class Blend(GaussianModel):
         leader = self.leader
         self.space, self.points, self.values, self.memory = leader.space, leader.points, leader.values, leader.memory
         self.freedom = float(self.weights @ [member.freedom for member in members])
-        self.held_out = self.weights @ np.array([member.held_out for member in members])
+
+    @property
+    def held_out(self) -> Array:
+        return self.weights @ np.array([member.held_out for member in members])
 
     @property
     def leader(self) -> GaussianProcess:

@@ -18,7 +18,7 @@ BLOCK = 2**15
 
 Encoded = TypeVar("Encoded")
 Backward = Callable[[Array, Array], tuple[Array, Array]]
-"""From (W, α) to the derivatives in each parameter θ: sum(W ∘ ∂K/∂θ), as (parameters,), and ∂K/∂θ·α, as (runs, parameters)."""
+"""From (W, α) to sum(W ∘ ∂K/∂θ), as (parameters,), and ∂K/∂θ·α, as (runs, parameters)."""
 
 
 class Prior(NamedTuple):
@@ -94,7 +94,7 @@ class Kernel:
 
     def diagonal(self, points: Array) -> Array:
         encoded = self.encode(points)
-        return sum((term.diagonal(theta, encoded) for term, theta in self.parts()), np.full(len(points), CONSTANT))
+        return np.full(len(points), CONSTANT) + sum(term.diagonal(theta, encoded) for term, theta in self.parts())
 
     def swapped(self, base: Array, other: Array, subsets: Subsets, centres: Array, weights: Array) -> Array:
         left, fixed = self.encode(base), self.encode(centres)

@@ -107,7 +107,7 @@ class Trial:
 
     @cached_property
     def _gains(self) -> Array:
-        """How many times more the runs and the prior together say of each mode of the parameters than the prior alone."""
+        """The posterior's precision over the prior's, along each mode of the parameters."""
         return np.asarray(np.maximum(eigh(self.derivatives[1], self.likelihood.prior.precision, eigvals_only=True), 1))
 
     @property

@@ -3,6 +3,7 @@
 A smooth model cannot follow the edge. So the edge is learned as a region, and the process sees only the runs inside it.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +42,13 @@ class Plateau(GaussianModel):
     def __init__(self, points: Array, values: Array, edge: Edge, inner: GaussianModel) -> None:
         self.space, self.points, self.values, self.edge, self.inner = inner.space, points, values, edge, inner
         self.memory, self.freedom = inner.memory, inner.freedom * len(values) / len(inner.values)
-        self.held_out = self.mean(points)
-        self.held_out[edge.live] = edge.level + self._heights(inner.held_out) * edge.region.chance(inner.points)
+
+    @cached_property
+    def held_out(self) -> Array:
+        """The edge is not learned again, but each run's height is weighed by its chance of being inside."""
+        values = self.inner.mean(self.points)
+        values[self.edge.live] = self.inner.held_out
+        return self.edge.level + self._heights(values) * self.edge.region.chance(self.points)
 
     @property
     def leader(self) -> GaussianProcess:

@@ -102,7 +102,10 @@ class GaussianProcess(GaussianModel):
         powers = Powers(values)
         self.warp, self.latent = powers.warp(bend), powers.latent(bend)[0]
         self.posterior = condition(kernel, noise, points, self.latent)
-        self.held_out = self.warp.inverse(self.latent - self.posterior.residuals)
+
+    @cached_property
+    def held_out(self) -> Array:
+        return self.warp.inverse(self.latent - self.posterior.residuals)
 
     @property
     def leader(self) -> "GaussianProcess":

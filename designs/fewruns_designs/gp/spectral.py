@@ -58,7 +58,7 @@ def fit_spectral(
     weights = np.exp([(ranked[0].penalised_cost - trial.penalised_cost) / TEMPERATURE for trial in ranked])
     members = [
         GaussianProcess(space, points, values, trial.kernel, trial.noise, trial.theta[-1], learned, trial.freedom)
-        for trial in ranked[: np.sum(weights > 0.1)]
+        for trial in ranked[: int(np.sum(weights > 0.1))]
     ]
     return Blend(members, weights[: len(members)]) if len(members) > 1 else members[0]
 

@@ -11,7 +11,7 @@ from fewruns_designs.surrogate import Subsets
 
 
 class Spectrum:
-    """log λ_ik = a_i − exp(b_i)·(k − 1) + δ_ik. The free terms δ, up to a degree, find that an effect is even or odd."""
+    """log λ_ik = a_i − exp(b_i)·(k − 1) + δ_ik. The free δ, up to a degree, find that an effect is even or odd."""
 
     def __init__(self, encoder: Encoder, free_degrees: int) -> None:
         dimension, owners = encoder.space.dimension, encoder.owners
@@ -104,7 +104,7 @@ class Product(Term[Features]):
 
     def _factors(self, theta: Array, a: Features, b: Features) -> list[Array]:
         scaled = a.basis * self.spectrum(theta[1:])
-        factors = [scaled[:, span] @ b.basis[:, span].T for span in self.spans]
+        factors: list[Array] = [scaled[:, span] @ b.basis[:, span].T for span in self.spans]
         for factor in factors:
             factor += 1
         return factors

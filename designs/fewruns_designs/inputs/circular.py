@@ -27,7 +27,7 @@ class Angle(Law):
         return self.turn * (unit % 1)
 
     def to_unit(self, values: Any) -> Array:
-        return np.asarray(values, float) / self.turn % 1
+        return np.asarray(np.divide(values, self.turn) % 1)
 
     def snap(self, unit: Array) -> Array:
         return unit % 1
@@ -54,10 +54,10 @@ class Radius(PolynomialLaw):
         return self.radius * np.sqrt(unit)
 
     def to_unit(self, values: Any) -> Array:
-        return np.clip(np.asarray(values, float) / self.radius, 0, 1) ** 2
+        return np.asarray(np.clip(np.divide(values, self.radius), 0, 1) ** 2)
 
     def standard(self, unit: Array) -> Array:
-        return 2 * np.sqrt(unit) - 1
+        return np.asarray(2 * np.sqrt(unit) - 1)
 
     def standard_to_unit(self, standard: Array) -> Array:
         return ((standard + 1) / 2) ** 2

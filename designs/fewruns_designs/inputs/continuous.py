@@ -25,10 +25,10 @@ class Uniform(PolynomialLaw):
         self.lower, self.upper = lower, upper
 
     def quantile(self, unit: Array) -> Array:
-        return np.clip(self.lower * (1 - unit) + self.upper * unit, self.lower, self.upper)
+        return np.asarray(np.clip(self.lower * (1 - unit) + self.upper * unit, self.lower, self.upper))
 
     def to_unit(self, values: Any) -> Array:
-        return np.clip((np.asarray(values, float) - self.lower) / (self.upper - self.lower), 0, 1)
+        return np.asarray(np.clip((np.asarray(values, float) - self.lower) / (self.upper - self.lower), 0, 1))
 
     def standard(self, unit: Array) -> Array:
         return 2 * unit - 1
@@ -76,7 +76,7 @@ class Bounded(PolynomialLaw):
 
     def knots(self) -> Array:
         """Ends of the pieces on which the density is smooth."""
-        return np.clip(self.law.support(), self.centre - 6 * self.scale, self.centre + 6 * self.scale)
+        return np.array(self.law.support()).clip(self.centre - 6 * self.scale, self.centre + 6 * self.scale)
 
     def measure(self) -> tuple[Array, Array]:
         nodes, weights = legendre_rule()

@@ -1,8 +1,8 @@
 """Learn a region of the space from points known to be inside or outside it.
 
-The region is an intersection of faces: P(inside) = Π_f sigmoid(w_f·φ(x)), where φ holds each factor's basis to degree 2.
-A face can thus be a threshold, an oblique plane or an ellipsoid. The prior on w is sparse, and lets a face grow as sharp
-as the gap between the points allows.
+The region is an intersection of faces: P(inside) = Π_f sigmoid(w_f·φ(x)), where φ is each factor's basis to degree 2.
+A face can thus be a threshold, an oblique plane or an ellipsoid. The prior on w is sparse, and lets a face grow as
+sharp as the gap between the points allows.
 """
 
 from collections.abc import Sequence
@@ -77,7 +77,8 @@ def fit_region(space: Space, points: Array, inside: Mask) -> Region:
 def _box(features: Array, inside: Mask, degrees: Positions) -> Array:
     """Thresholds on single factors that leave out no inside point, each removing the most outside points left."""
     axes = np.eye(len(degrees))[degrees == 1]
-    directions, left, faces = np.vstack([axes, -axes]), ~inside, []
+    directions, left = np.vstack([axes, -axes]), ~inside
+    faces: list[Array] = []
     heights = features @ directions.T
     cuts = heights[inside].min(axis=0, initial=np.inf)
     while len(faces) < MOST_FACES and inside.any() and (beyond := (heights < cuts) & left[:, None]).any():

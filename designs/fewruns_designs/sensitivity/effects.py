@@ -35,7 +35,7 @@ def grid(law: Law, size: int) -> Array:
         return np.arange(2 * size - 2) / (2 * size - 2)
     ends = law.quantile(np.array([0.0, 1.0] if law.bounded else [0.005, 0.995]))
     spread = np.geomspace if ends[0] > 0 and ends[1] > 100 * ends[0] else np.linspace
-    return np.unique(law.snap(law.to_unit(spread(*ends, size))))
+    return np.unique(law.snap(law.to_unit(spread(ends[0], ends[1], size))))
 
 
 def main_effects(model: Surrogate) -> list[Curve]:

@@ -29,12 +29,13 @@ class Intervals(NamedTuple):
 def intervals(shares: Shares, variance: Array | float, misfit: Misfit) -> Intervals:
     variance = np.maximum(variance, 1e-300)
     lower, upper, floor = [], [], LEAST + misfit.sampling
-    for share, gain in zip(shares, GAINS, strict=True):
+    loss, gains = (1, [1.0] * len(GAINS)) if misfit.truncated else (LOSS, GAINS)
+    for share, gain in zip(shares, gains, strict=True):
         shape = np.shape(variance) + (1,) * (share.ndim - np.ndim(variance))
         missed = np.reshape(misfit.error / (variance + misfit.error), shape)
         noise = np.reshape(np.minimum(misfit.noise / variance, 1e6), shape) / misfit.runs
         spread = share * (1 - share)
         scatter = np.sqrt(7 * (spread + missed / 2) * missed / misfit.runs + 18 * (spread + 2 * noise) * noise)
-        lower.append(np.clip(share - scatter - floor - LOSS * missed * share, 0, 1))
+        lower.append(np.clip(share - scatter - floor - loss * missed * share, 0, 1))
         upper.append(np.clip(share + scatter + floor + gain * missed * (1 - share), 0, 1))
     return Intervals(Shares(*lower), Shares(*upper))

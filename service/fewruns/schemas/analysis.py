@@ -139,7 +139,7 @@ class MainEffect(Reply):
 
 
 class PairEffect(Reply):
-    """The interaction alone. `effect[j][i]` is at `values[0][i]` of the first input and `values[1][j]` of the second."""
+    """The interaction alone. `effect[j][i]` is at `values[0][i]` and `values[1][j]`."""
 
     inputs: tuple[str, str]
     values: tuple[list[Value], list[Value]]
@@ -223,7 +223,7 @@ class DiskMaps(Reply):
     q2: float
     mean: float
     shares: dict[str, float] = Field(description="Each term's share of the three terms' variance.")
-    explained: float = Field(1.0, description="The share of the whole model's variance that the three terms hold.")
+    explained: float = Field(description="The share of the whole model's variance that the three terms hold.")
     terms: dict[str, list[list[float]]]
     prediction: list[list[float]]
     std: list[list[float]]
