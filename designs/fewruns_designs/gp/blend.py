@@ -19,7 +19,7 @@ class Blend(GaussianModel):
 
     @property
     def held_out(self) -> Array:
-        return self.weights @ np.array([member.held_out for member in members])
+        return np.asarray(self.weights @ [member.held_out for member in self.members])
 
     @property
     def leader(self) -> GaussianProcess:

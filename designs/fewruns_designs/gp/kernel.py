@@ -94,7 +94,8 @@ class Kernel:
 
     def diagonal(self, points: Array) -> Array:
         encoded = self.encode(points)
-        return np.full(len(points), CONSTANT) + sum(term.diagonal(theta, encoded) for term, theta in self.parts())
+        variances = (term.diagonal(theta, encoded) for term, theta in self.parts())
+        return np.asarray(np.full(len(points), CONSTANT) + sum(variances))
 
     def swapped(self, base: Array, other: Array, subsets: Subsets, centres: Array, weights: Array) -> Array:
         left, fixed = self.encode(base), self.encode(centres)

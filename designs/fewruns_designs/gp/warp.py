@@ -21,7 +21,10 @@ class Powers:
         if 1e-9 * width < max(low, -high) < 10 * width:
             self.origin = 0.0
         else:
-            self.origin = low - width if np.mean(values) >= np.median(values) else high + width
+            # Otherwise from beyond its crowded end, and the nearer the more crowded that is.
+            middle = float(np.median(values))
+            gap = max(2 * min(middle - low, high - middle), width / 30)
+            self.origin = low - gap if middle - low <= high - middle else high + gap
         logs = np.log(np.abs(values - self.origin))
         self.scale = float(np.sign(low - self.origin) * np.exp(logs.mean()))
         self.logs: Array = logs - logs.mean()
@@ -42,10 +45,12 @@ class Powers:
     def warp(self, bend: float) -> "Warp":
         raw = self._raw(self.logs, bend)
         # Keep clear of the origin, and of the pole of a negative power.
-        floor, ceiling = self._raw(np.array([self.logs.min() - 7, self.logs.max() + 2.3]), bend)
+        power = 1 - bend * self.leverage
+        ends = self.logs.min() - 7, self.logs.max() + 2.3 / (1 + 4 * max(-power, 0))
+        floor, ceiling = self._raw(np.array(ends), bend)
         margin = REACH * np.ptp(raw)
         limits = max(floor, raw.min() - margin), min(ceiling, raw.max() + margin)
-        return Warp(self.origin, self.scale, 1 - bend * self.leverage, raw.mean(), raw.std() or 1.0, limits)
+        return Warp(self.origin, self.scale, power, raw.mean(), raw.std() or 1.0, limits)
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from fewruns_designs.surrogate import Subsets, Surrogate
 FEWEST, MOST = 2**9, 2**14
 ACCURACY = 0.0013
 """The sampling error that the number of points aims at, unless the surrogate's own error dwarfs it."""
-MOST_WORK = 2**27
-"""A cap on points × factors × runs."""
+CHEAP_WORK, MOST_WORK = 2**20, 2**27
+"""In points × factors × runs: what is not worth saving, and the cap."""
 
 
 class Sampling(NamedTuple):
@@ -105,6 +105,7 @@ def plan_sampling(models: Sequence[Surrogate], weights: Array | float = 1.0) -> 
     missed = np.sum(weights * np.array([model.error_variance for model in models]) / variances)
     accuracy = max(ACCURACY, 0.1 * np.sqrt(min(missed, 1) / runs))
     work = space.dimension * min(runs, 1000) * len(models)
-    wanted = min((roughness / accuracy) ** 1.5, MOST, MOST_WORK / work)
+    wanted = max((roughness / accuracy) ** 1.5, min((roughness / ACCURACY) ** 1.5, CHEAP_WORK / work))
+    wanted = min(wanted, MOST, MOST_WORK / work)
     size = max(fewest, 1 << round(np.log2(wanted + 1)))
     return Sampling(size, roughness / size ** (2 / 3))

@@ -29,7 +29,10 @@ def indices_of(study: Study, *, warn: bool = True) -> Indices:
 def is_converged(indices: Indices, tolerance: float) -> bool:
     """A constant output neither makes a campaign converged nor holds back its other outputs."""
     outputs = [output for output in indices.outputs.values() if output.status != "constant_output"]
-    return bool(outputs) and all(it.status == "ok" and (it.half_width or 0) <= tolerance for it in outputs)
+    # A grid too coarse to see its own error proves nothing, however narrow its intervals.
+    blind = any(warning.code == "coarse_grid" for output in outputs for warning in output.warnings)
+    narrow = all(output.status == "ok" and (output.half_width or 0) <= tolerance for output in outputs)
+    return bool(outputs) and narrow and not blind
 
 
 def _undefined(results: Results) -> OutputIndices:
