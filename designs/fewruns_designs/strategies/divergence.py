@@ -109,4 +109,4 @@ def entropy_power(opinions: Array) -> Array:
     spacings = (ordered[above] - ordered[below]) * (size / np.maximum(above - below, 1))[:, None]
     # Members that all drop a term tie, and one tie would make the entropy −∞.
     entropy = np.log(spacings + 0.1 * opinions.std(axis=0) + 1e-150).mean(axis=0)
-    return np.asarray(np.exp(2 * entropy) / (2 * np.pi * np.e))
+    return np.asarray(np.exp(2 * entropy - 1) / (2 * np.pi))
