@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import svd
+from scipy.ndimage import binary_dilation
 from scipy.sparse.linalg import svds
 
 from fewruns_designs.arrays import Array
 from fewruns_designs.inputs import Space
-from fewruns_designs.sensitivity.intervals import Intervals, intervals
 from fewruns_designs.sensitivity.sampling import Sampling, plan_sampling, sampled_covariances, shares_of
 from fewruns_designs.shares import Decomposition, Shares
 from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate, varies
 
 MOST_COMPONENTS = 12
 NEGLIGIBLE = 1e-5
+FEWEST_BRIDGED, BRIDGE = 10, 2
+"""In a series of this many steps or more, a missing value is filled in if a known one is this near."""
 
 
 class Series(Surrogate):
@@ -83,7 +85,7 @@ class Series(Surrogate):
     @property
     def misfit(self) -> Misfit:
         error, noise = float(self.step_errors.mean()), float(self.step_noises.mean())
-        return Misfit(error, noise, len(self.values), self.sampling.error, self.components[0].misfit.truncated)
+        return self.components[0].misfit._replace(error=error, noise=noise, sampling=self.sampling.error)
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -104,8 +106,7 @@ class Series(Surrogate):
         means = self.offset + loadings @ parts.mean
         summary = shares_of(variance.mean(), closed.mean(axis=0), total.mean(axis=0), parts.pairs, dimension)
         shares = shares_of(variance, closed, total, np.zeros((1, 1)), dimension)
-        misfit = self.misfit._replace(error=self.step_errors, noise=self.step_noises)
-        steps = Steps(means, variance, shares, intervals(shares, variance, misfit))
+        steps = Steps(means, variance, shares, self.misfit._replace(error=self.step_errors, noise=self.step_noises))
         return Decomposition(float(means.mean()), float(variance.mean()), summary), steps
 
 
@@ -115,7 +116,22 @@ class Steps(NamedTuple):
     mean: Array
     variance: Array
     shares: Shares
-    bounds: Intervals
+    misfit: Misfit
+
+
+def bridged(table: Array) -> Array:
+    """Fill the short gaps of each run of a long series, by interpolating its standardised values between steps."""
+    lacking = np.isnan(table)
+    if table.shape[1] < FEWEST_BRIDGED or not lacking.any():
+        return table
+    near = binary_dilation(~lacking, np.ones((1, 2 * BRIDGE + 1), bool))
+    masked, steps = np.ma.masked_invalid(table), np.arange(table.shape[1])
+    mean, std, filled = masked.mean(axis=0).filled(0), masked.std(axis=0).filled(0), table.copy()
+    for row in np.flatnonzero(near.all(axis=1) & lacking.any(axis=1)):
+        if (known := ~lacking[row] & (std > 0)).any():
+            scores = np.interp(steps, steps[known], (table[row, known] - mean[known]) / std[known])
+            filled[row, lacking[row]] = (mean + std * scores)[lacking[row]]
+    return filled
 
 
 def _principal_scores(centred: Array) -> Array:

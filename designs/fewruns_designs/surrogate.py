@@ -30,6 +30,8 @@ class Misfit(NamedTuple):
     """How far the indices may be from the surrogate's own, if they are sampled."""
     truncated: bool = False
     """Whether the surrogate was held to a low degree, so that what it misses may all be one factor's own effect."""
+    leverage: float = 1.0
+    """How many times larger the error is where the output is far from its mean, as in a tail, than on average."""
 
 
 def varies(values: Array) -> Mask:

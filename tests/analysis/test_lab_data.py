@@ -102,3 +102,42 @@ def test_correlated_runs_get_a_warning(create):
     draws = ndtr(np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 50))
     y = bring(create(), [{"x1": x1, "x2": x2} for x1, x2 in draws], base)
     assert codes(y) == {"correlated_inputs"} and estimates(y.first) == approx([0.2, 0.8], abs=0.005)
+
+
+@pytest.mark.parametrize("strategy", ["targeted", "space_filling"])
+def test_a_rare_category_is_tried_before_a_campaign_converges(create, strategy):
+    rare = {**category("c", ["usual", "other", "rare"]), "weights": [0.6, 0.399, 0.001]}
+    campaign = create(inputs=[rare, uniform("x1")], strategy=strategy, budget=30, tolerance=0.02)
+    y = finish(campaign, lambda c, x1: 10 * (c == "rare") + x1)
+    assert y.first["c"].estimate == approx(0.0999 / (0.0999 + 1 / 12), abs=0.01)
+
+
+def test_untried_categories_are_named_and_widen_the_intervals(create):
+    campaign = create(inputs=[category("c", list("abcdefgh")), uniform("x1")])
+    y = bring(campaign, [row for row in latin_rows(campaign, 32) if row["c"] != "e"], lambda c, x1: x1)
+    assert any(it.code == "untried_categories" and "c = e" in it.message for it in y.warnings)
+    assert y.first["c"].upper > 0.5
+
+
+def test_scattered_gaps_in_a_series_cost_no_run(create):
+    times, rng = np.linspace(0, 2, 100), np.random.default_rng(0)
+    campaign = create(outputs=[{"name": "y", "axis": times.tolist()}])
+    y = bring(
+        campaign,
+        latin_rows(campaign, 40),
+        lambda x1, x2: [None if rng.random() < 0.05 else t * x1 + t**2 * x2 for t in times.tolist()],
+    )
+    assert y.runs == 40 and y.first["x1"].estimate == approx(sum(times**2) / sum(times**2 + times**4), abs=0.005)
+
+
+def test_a_series_that_is_cut_short_is_left_out(create):
+    campaign = create(outputs=[{"name": "y", "axis": list(range(20))}])
+    bring(campaign, latin_rows(campaign, 20), lambda x1, x2: [x1 + t * x2 for t in range(20)])
+    y = bring(campaign, [{"x1": 0.5, "x2": 0.5}], lambda x1, x2: [x1 + t * x2 if t < 15 else None for t in range(20)])
+    assert y.runs == 20 and "missing_outputs" in codes(y)
+
+
+def test_an_output_that_is_never_reported_does_not_spend_the_budget(create):
+    campaign = create(outputs=["y", "z"])
+    assert finish(campaign, base).runs < 20
+    assert "missing_outputs" in codes(campaign.indices().outputs["z"])

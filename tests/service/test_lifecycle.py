@@ -91,6 +91,14 @@ def test_a_refused_change_changes_nothing(create):
     assert campaign.status() == before
 
 
+def test_a_method_is_changed_by_its_name_and_a_wrong_guess_is_told_the_fields(create):
+    campaign = create(**FILLING)
+    spec = campaign.change(strategy="pdr", surrogate="chaos").spec
+    assert (spec.strategy.method, spec.surrogate.method) == ("pdr", "chaos")
+    with pytest.raises(InvalidInput, match=r"state: unknown field.*paused"):
+        campaign.change(state="paused")
+
+
 def test_a_paused_campaign_hands_out_nothing_and_still_takes_results(create):
     campaign = create(**FILLING)
     (run,) = campaign.ask()
@@ -128,7 +136,8 @@ def test_indices_cover_every_acknowledged_result_unless_asked_not_to_wait(create
     *runs, last = campaign.ask(13)
     for run in runs:
         run.tell(linear(run.inputs))
-    assert campaign.indices(wait=0).stale
+    unfitted = campaign.indices(wait=0)
+    assert unfitted.stale and unfitted.outputs["y"].first is None
     assert (campaign.indices().runs, campaign.indices(wait=0).stale) == (12, False)
     last.tell(linear(last.inputs))
     old, new = campaign.indices(wait=0), campaign.indices()

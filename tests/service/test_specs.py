@@ -55,6 +55,7 @@ def test_a_senseless_law_is_refused_with_its_name_and_the_rule(http, inputs, rul
         ({"groups": {"shape": ["x1", "x9"]}}, "'x9'"),
         ({"surrogate": {"method": "chaos", "solver": "projection"}}, "smolyak"),
         ({"initial_design": {"size": 20}, "budget": 10}, "budget is 10"),
+        ({"inputs": [law("categorical", values=[" a", "b"])]}, r"^inputs\[0\].values\[0\]: .load.: must not start"),
         ({"tolerance": math.nan}, "finite"),
     ],
 )

@@ -34,6 +34,6 @@ class Blend(GaussianModel):
         mean = means @ self.weights
         wobble = (means - mean[:, None]) * roots
         parts = [part.scaled(root) for it, root in zip(each, roots, strict=True) for part in it.parts]
-        return Covariance(
-            mean, variances @ self.weights + (wobble**2).sum(axis=1), noises @ self.weights, parts, wobble
-        )
+        variance = variances @ self.weights + (wobble**2).sum(axis=1)
+        wobble = np.hstack([wobble, *(it.wobble * root for it, root in zip(each, roots, strict=True))])
+        return Covariance(mean, variance, noises @ self.weights, parts, wobble)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fewruns_designs.arrays import Array, Positions
 from fewruns_designs.inputs import Law, Space
+from fewruns_designs.inputs.continuous import LogUniform, Unbounded
 from fewruns_designs.inputs.laws import PolynomialLaw
 from fewruns_designs.inputs.polynomials import Polynomials
 
@@ -20,6 +21,8 @@ class Features(NamedTuple):
     """(points, basis functions), factor after factor."""
     linear: Array
     """(points, coordinates), each of about unit variance."""
+    trend: Array
+    """(points, slopes): `linear`, then the standardised values of the skewed factors."""
 
 
 class Encoder:
@@ -38,6 +41,8 @@ class Encoder:
             for column, law in enumerate(space.laws)
             if column not in on_disks and (polynomials := _polynomials_of_logarithm(law))
         }
+        self.skewed = {column: moments for column, law in enumerate(space.laws) if (moments := _skewed_moments(law))}
+        self.trend_owners = np.r_[self.linear_owners, np.array(list(self.skewed), np.intp)]
         self._kept: deque[tuple[Array, Features]] = deque(maxlen=5)
 
     def __call__(self, points: Array) -> Features:
@@ -59,7 +64,9 @@ class Encoder:
         for radius, angle in self.disks:
             # The centre has no angle: its value is the mean over angles, where the angle's basis is zero.
             basis[points[:, radius] == 0, self.spans[angle]] = 0
-        return Features(basis, basis[:, self.is_linear])
+        linear, laws = basis[:, self.is_linear], self.space.laws
+        own = [(laws[column].quantile(points[:, column]) - mean) / std for column, (mean, std) in self.skewed.items()]
+        return Features(basis, linear, np.column_stack([linear, *own]))
 
     def mixed(self, base: Array, other: Array, subset: Sequence[int]) -> Array:
         """The `linear` features of `base`, with those of a subset of factors from `other`."""
@@ -80,6 +87,21 @@ class Encoder:
 @lru_cache(maxsize=4)
 def encoder_of(space: Space) -> Encoder:
     return Encoder(space)
+
+
+def _skewed_moments(law: Law) -> tuple[float, float] | None:
+    """The mean and standard deviation of a value that is far from linear in its basis, as a lognormal one is.
+
+    An output often has a term in that value itself, and only a trend in it carries over to the tail.
+    """
+    if not isinstance(law, Unbounded | LogUniform):
+        return None
+    unit, weights = law.quadrature(40)
+    values = law.quantile(unit)
+    centred = (values - weights @ values) / (scale := np.ptp(values))
+    std = np.sqrt(weights @ centred**2)
+    correlation = (weights * centred) @ law.basis(unit, 1)[:, 0] / std
+    return (float(weights @ values), float(std * scale)) if correlation < 0.99 else None
 
 
 def _polynomials_of_logarithm(law: Law) -> Polynomials | None:

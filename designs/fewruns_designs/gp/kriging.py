@@ -57,7 +57,7 @@ class Kriging(GaussianProcess):
     @property
     def misfit(self) -> Misfit:
         """Nothing is sampled."""
-        return Misfit(self.error_variance, self.noise_variance, len(self.values))
+        return Misfit(self.error_variance, self.noise_variance, len(self.values), leverage=self._typical.leverage)
 
     def decompose(self, groups: Subsets = ()) -> Decomposition:
         variance = float(np.triu(self.variances).sum())

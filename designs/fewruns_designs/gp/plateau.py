@@ -17,6 +17,7 @@ from fewruns_designs.surrogate import Subsets
 
 FEWEST_TIED = 3
 FEWEST_LIVE = 5
+SMALL = 0.15
 
 
 class Edge(NamedTuple):
@@ -32,6 +33,10 @@ def find_edge(space: Space, points: Array, values: Array) -> Edge | None:
     live = values != level
     continuous = points[~live].T[[law.levels is None for law in space.laws]]
     if live.sum() < FEWEST_LIVE or min((len(np.unique(unit)) for unit in continuous), default=0) < FEWEST_TIED:
+        return None
+    # A few runs outline an edge poorly. If the output comes down to it with no jump, a smooth model does better.
+    heights = np.sort(np.abs(values[live] - level))
+    if np.mean(~live) < SMALL and heights[0] < heights[len(heights) // 4] / 2:
         return None
     region = fit_region(space, points, live)
     separates = len(region.faces) and np.mean((region.margins(points).min(axis=1) > 0) == live) > 0.97

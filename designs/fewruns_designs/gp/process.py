@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fewruns_designs.gp.likelihood import optimism
 from fewruns_designs.gp.posterior import condition
 from fewruns_designs.gp.warp import Powers
 from fewruns_designs.inputs import Space
-from fewruns_designs.plans.sobol import integration_points
+from fewruns_designs.sensitivity.cubature import cubature
 from fewruns_designs.sensitivity.sampling import Sampling, plan_sampling, sampled_decomposition
 from fewruns_designs.shares import Decomposition
 from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate
@@ -20,6 +21,14 @@ from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate
 Memory = dict[str, list[float]]
 """Learned parameters by name, from which a later fit can start."""
 BLOCK = 2048
+
+
+class _Typical(NamedTuple):
+    """The posterior variance and the fitted noise, on average over the laws, and `Misfit.leverage`."""
+
+    variance: float
+    noise: float
+    leverage: float
 
 
 class GaussianModel(Surrogate):
@@ -54,30 +63,34 @@ class GaussianModel(Surrogate):
 
     @property
     def misfit(self) -> Misfit:
-        return super().misfit._replace(sampling=self.sampling.error)
+        return super().misfit._replace(sampling=self.sampling.error, leverage=self._typical.leverage)
 
     @cached_property
-    def _typical(self) -> tuple[float, float]:
-        """The posterior variance and the fitted noise, on average over the laws."""
-        covariance = self.covariance(self.space.snap(integration_points(self.space.dimension, 512)))
-        return float(covariance.variance.mean()), float(covariance.noise.mean())
+    def _typical(self) -> _Typical:
+        points, weights = cubature(self.space.laws, 512)
+        covariance = self.covariance(self.space.snap(points))
+        squares, variance = (covariance.mean - weights @ covariance.mean) ** 2, float(weights @ covariance.variance)
+        products = squares / (weights @ squares + 1e-300) * covariance.variance / (variance + 1e-300)
+        # Errors that cancel as n independent ones would, but never more than errors that all have one sign.
+        leverage = min(weights @ products, len(self.values) * (weights @ np.sqrt(products)) ** 2)
+        return _Typical(variance, float(weights @ covariance.noise), float(leverage))
 
     @property
     def noise_variance(self) -> float:
         """The fitted noise, unless repeated runs show that it cannot be so large."""
-        (repeats, scatter), fitted = self.repeats, self._typical[1]
+        (repeats, scatter), fitted = self.repeats, self._typical.noise
         return min(fitted, scatter * (1 + 100 / repeats**2)) if repeats else fitted
 
     @property
     def error_variance(self) -> float:
         """The posterior variance, which is too small with few runs, corrected as docs/methods.md describes."""
-        variance, fitted = self._typical
+        variance, fitted, _ = self._typical
         runs = len(self.values)
         # Without repeats, only dense runs tell noise from structure that the model has missed.
         doubt = 0 if self.repeats[0] else min(1, (8 * self.space.dimension / runs) ** 2)
         missed = variance + fitted - (1 - doubt) * self.noise_variance
         surprise = np.mean((self.values - self.held_out) ** 2) / max(variance + fitted, 1e-300)
-        return float(missed * np.clip(surprise, 0.2, 1e3) ** 0.4 * np.exp(max(5 * self.freedom / runs - 1, 0)))
+        return float(missed * np.clip(surprise, 0.2, 1e3) ** 0.35 * np.exp(max(5 * self.freedom / runs - 1.4, 0)))
 
     @property
     def q2(self) -> float:
@@ -123,5 +136,6 @@ class GaussianProcess(GaussianModel):
         latent, explained = prior @ posterior.weights, prior @ posterior.whitener.T
         slope = np.abs(self.warp.slope(latent))
         variance = np.maximum(kernel.diagonal(points) - np.einsum("pc,pc->p", explained, explained), 0)
-        parts, wobble = [Part(kernel, encoded, explained, slope)], np.empty((len(points), 0))
-        return Covariance(self.warp.inverse(latent), slope**2 * variance, slope**2 * posterior.noise, parts, wobble)
+        parts, doubt = [Part(kernel, encoded, explained, slope)], self.warp.doubt(latent)
+        variance, noise = slope**2 * variance + doubt**2, slope**2 * posterior.noise
+        return Covariance(self.warp.inverse(latent), variance, noise, parts, doubt[:, None])

@@ -48,7 +48,7 @@ def fit_spectral(
     memory, trials = memory or {}, {}
     for name, trial in _search(space, points[few], values[few], memory if len(few) == len(more) else {}, plain):
         trials[name] = trial
-        if trial.miss < GOOD_ENOUGH:
+        if trial.miss < GOOD_ENOUGH and (name != "ridge" or not encoder_of(space).skewed):
             break
     if len(more) > len(few):
         trials = _refined(trials, points[more], values[more], memory)

@@ -45,15 +45,20 @@ class Spectrum:
 
 
 class Slopes:
-    """The spectrum of a linear trend: log λ_i1 = a_i, and nothing beyond."""
+    """The spectrum of a linear trend: one log λ for each factor, then one for each skewed factor's own value."""
 
     def __init__(self, encoder: Encoder) -> None:
-        self.owners, dimension = encoder.linear_owners, encoder.space.dimension
-        self.starts, self.split = np.flatnonzero(np.diff(self.owners, prepend=-1)), 1 / np.bincount(self.owners)
-        self.prior = Prior.of(dimension, start=-np.log(dimension) - 2, mean=-3, std=1.5, shared_std=3, bounds=(-25, 4))
+        self.owners, dimension = encoder.trend_owners, encoder.space.dimension
+        self.levels = np.r_[encoder.linear_owners, dimension + np.arange(len(encoder.skewed))]
+        self.starts, self.split = np.flatnonzero(np.diff(self.levels, prepend=-1)), 1 / np.bincount(self.levels)
+        start = -np.log(dimension) - 2
+        self.prior = Prior.joined(
+            Prior.of(dimension, start=start, mean=-3, std=1.5, shared_std=3, bounds=(-25, 4)),
+            Prior.of(len(encoder.skewed), start=start, mean=-5, std=2.5, shared_std=3, bounds=(-25, 10)),
+        )
 
     def __call__(self, theta: Array) -> Array:
-        return np.asarray((self.split * np.exp(theta))[self.owners])
+        return np.asarray((self.split * np.exp(theta))[self.levels])
 
     def chain(self, theta: Array, by_log: Array) -> Array:
         return np.add.reduceat(by_log, self.starts, axis=-1)
@@ -64,7 +69,7 @@ class Additive(Term[Features]):
 
     def __init__(self, spectrum: Spectrum | Slopes) -> None:
         self.spectrum, self.prior = spectrum, spectrum.prior
-        self.basis_of = attrgetter("linear" if isinstance(spectrum, Slopes) else "basis")
+        self.basis_of = attrgetter("trend" if isinstance(spectrum, Slopes) else "basis")
 
     def between(self, theta: Array, a: Features, b: Features) -> Array:
         return np.asarray((self.basis_of(a) * self.spectrum(theta)) @ self.basis_of(b).T)
@@ -88,7 +93,7 @@ class Additive(Term[Features]):
         self, theta: Array, base: Features, other: Features, subsets: Subsets, centres: Features, weights: Array
     ) -> Array:
         coefficients = self.spectrum(theta) * (weights @ self.basis_of(centres))
-        taken = np.zeros((len(subsets), len(self.spectrum.starts)))
+        taken = np.zeros((len(subsets), self.spectrum.owners.max() + 1))
         for row, subset in zip(taken, subsets, strict=True):
             row[list(subset)] = 1
         taken = taken[:, self.spectrum.owners] * coefficients

@@ -8,7 +8,7 @@ from scipy.special import exprel
 from fewruns_designs.arrays import Array
 
 REACH = 0.5
-"""How far beyond the results a latent value may go, as a share of their range."""
+"""How far beyond the results a latent value follows the warp, as a share of their range. Then its tangent."""
 
 
 class Powers:
@@ -44,9 +44,9 @@ class Powers:
 
     def warp(self, bend: float) -> "Warp":
         raw = self._raw(self.logs, bend)
-        # Keep clear of the origin, and of the pole of a negative power.
+        # Keep clear of the origin, where a power above 1 has no tangent, and of the pole of a negative power.
         power = 1 - bend * self.leverage
-        ends = self.logs.min() - 7, self.logs.max() + 2.3 / (1 + 4 * max(-power, 0))
+        ends = self.logs.min() - 7 / (1 + 4 * max(power - 1, 0)), self.logs.max() + 2.3 / (1 + 4 * max(-power, 0))
         floor, ceiling = self._raw(np.array(ends), bend)
         margin = REACH * np.ptp(raw)
         limits = max(floor, raw.min() - margin), min(ceiling, raw.max() + margin)
@@ -62,16 +62,28 @@ class Warp:
     spread: float
     limits: tuple[float, float]
 
-    def _ratios(self, latent: Array) -> Array:
-        raw = self.centre + self.spread * latent
-        if self.power == 1:
-            return 1 + raw
-        raw = np.clip(raw, *self.limits)
+    def _ratios(self, raw: Array) -> Array:
         return np.asarray(np.exp(np.log1p(np.maximum(self.power * raw, 1e-16 - 1)) / self.power if self.power else raw))
 
     def inverse(self, latent: Array) -> Array:
-        return self.origin + self.scale * self._ratios(latent)
+        raw = self.centre + self.spread * latent
+        if self.power == 1:
+            return self.origin + self.scale * (1 + raw)
+        held = np.clip(raw, *self.limits)
+        ratios, beyond = self._ratios(held), raw != held
+        ratios[beyond] += (raw[beyond] - held[beyond]) * ratios[beyond] ** (1 - self.power)
+        return np.asarray(self.origin + self.scale * ratios)
+
+    def doubt(self, latent: Array) -> Array:
+        """How far the warp would have left its tangent, to second order. No result tells which of the two is right."""
+        raw = self.centre + self.spread * latent
+        held = np.clip(raw, *self.limits)
+        ratios = self._ratios(held)
+        bent = abs(1 - self.power) * ratios ** (1 - 2 * self.power) * (raw - held) ** 2 / 2
+        # Near the origin a root's curvature has no bound, yet the output has almost no way left to go.
+        return np.asarray(abs(self.scale) * np.minimum(bent, np.where(raw > held, np.inf, ratios)))
 
     def slope(self, latent: Array) -> Array:
         """dy/dz."""
-        return np.asarray(self.scale * self.spread * self._ratios(latent) ** (1 - self.power))
+        held = np.clip(self.centre + self.spread * latent, *self.limits)
+        return np.asarray(self.scale * self.spread * self._ratios(held) ** (1 - self.power))

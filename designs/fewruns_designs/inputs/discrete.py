@@ -8,6 +8,9 @@ import numpy as np
 from fewruns_designs.arrays import Array, Positions
 from fewruns_designs.inputs.continuous import NODES, legendre_rule
 from fewruns_designs.inputs.laws import Law, PolynomialLaw
+from fewruns_designs.inputs.rare import Rare, RareLevels
+
+RARE_WEIGHT = 0.02
 
 
 class Integer(PolynomialLaw):
@@ -64,6 +67,11 @@ class Categorical(Law):
         self.middles: Array = self.edges - self.weights / 2
         roots = np.sqrt(self.weights)[:, None]
         self.contrasts: Array = np.linalg.qr(roots, mode="complete")[0][:, 1:] / roots
+
+    @property
+    def rare(self) -> Rare | None:
+        light = self.weights < min(RARE_WEIGHT, 0.5 / self.levels)
+        return RareLevels(self.middles[light], self.weights[light]) if light.any() else None
 
     def level(self, unit: Array) -> Positions:
         return np.searchsorted(self.edges[:-1], unit, side="right")

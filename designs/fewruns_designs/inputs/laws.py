@@ -8,6 +8,7 @@ import numpy as np
 
 from fewruns_designs.arrays import Array, Positions
 from fewruns_designs.inputs.polynomials import MAX_DEGREE, Polynomials
+from fewruns_designs.inputs.rare import Rare, Tails
 
 
 class Law(ABC):
@@ -43,6 +44,11 @@ class Law(ABC):
     def resolution(self) -> int:
         """The highest degree that a smooth surrogate should use: tails make high degrees wild."""
         return 20 if self.bounded else 8
+
+    @property
+    def rare(self) -> Rare | None:
+        """Its values that plain sampling would miss."""
+        return None if self.bounded else Tails()
 
     def to_values(self, unit: Array) -> list[Any]:
         """The plain Python value at each probability."""

@@ -25,14 +25,13 @@ def outlying_run(model: Surrogate) -> int | None:
 
 
 def uncovered_shares(space: Space, points: Array) -> dict[int, float]:
-    """The factors that have a stretch with no run, longer than chance explains, and that stretch's probability."""
+    """Ordered factors that have a stretch with no run, longer than chance explains, and its probability."""
     shares = {}
     for column, (law, unit) in enumerate(zip(space.laws, points.T, strict=True)):
         seen = np.unique(unit)
         if not law.ordered:
-            levels, weights = law.quadrature(1)
-            gap = weights[~np.isin(levels, seen)].sum()
-        elif law.periodic:
+            continue
+        if law.periodic:
             gap = np.diff(np.r_[seen, seen[0] + 1]).max()
         else:
             half = 0.5 / (law.levels or np.inf)

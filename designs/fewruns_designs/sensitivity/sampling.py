@@ -57,17 +57,19 @@ def sampled_covariances(
     exact = np.array([part.T @ part for part in coefficients])
     remainder = values - mean - effects.sum(axis=0)
 
-    moved = np.array([(effects[subset, size:] - effects[subset, :size]).sum(axis=0) for subset in map(list, subsets)])
-    from_a, from_b = sides[0][1:] - sides[0][0] - moved, sides[1][1:] - sides[1][0] + moved
+    at_a, at_b = np.split(effects, 2, axis=1)
+    moved = np.array([(at_b[subset] - at_a[subset]).sum(axis=0) for subset in map(list, subsets)])
+    roots = np.sqrt(paired.pair_weights)[:, None]
+    from_a, from_b = roots * (sides[0][1:] - sides[0][0] - moved), roots * (sides[1][1:] - sides[1][0] + moved)
     trend = np.array([exact[list(subset)].sum(axis=0) for subset in subsets])
     weighed = from_b if metric is None else from_b @ metric
     flat_a, flat_b = (change[:dimension].reshape(dimension, -1) for change in (from_a, weighed))
-    pairs = flat_a @ flat_b.T / size
+    pairs = flat_a @ flat_b.T
     return Covariances(
         mean,
-        exact.sum(axis=0) + remainder.T @ remainder / (2 * size),
-        trend - from_a.mT @ from_b / (2 * size),
-        trend + (from_a.mT @ from_a + from_b.mT @ from_b) / (4 * size),
+        exact.sum(axis=0) + remainder.T * paired.weights @ remainder,
+        trend - from_a.mT @ from_b / 2,
+        trend + (from_a.mT @ from_a + from_b.mT @ from_b) / 4,
         (pairs + pairs.T) / 2 * (1 - np.eye(dimension)),
     )
 
@@ -96,12 +98,13 @@ def plan_sampling(models: Sequence[Surrogate], weights: Array | float = 1.0) -> 
     fewest = max(FEWEST, 1 << (16 * space.dimension).bit_length())
     paired = paired_points(space, fewest)
     values = np.column_stack([model.mean(paired.both) for model in models])
-    variances = values.var(axis=0) + 1e-300
     mean, coefficients = paired.regress(values)
+    variances = paired.weights @ (values - mean) ** 2 + 1e-300
     centred = (values - mean) / np.sqrt(variances)
     remainder = centred - paired.design[:, 1:] @ np.vstack(coefficients) / np.sqrt(variances)
     # On the scorecard's own functions, the largest error of an index is about roughness / size^(2/3).
-    roughness = float(np.sum(weights * np.sqrt(np.mean(remainder**2 * (remainder**2 + centred**2), axis=0))))
+    moments = 2 * fewest * paired.weights**2 @ (remainder**2 * (remainder**2 + centred**2))
+    roughness = float(np.sum(weights * np.sqrt(moments)))
     missed = np.sum(weights * np.array([model.error_variance for model in models]) / variances)
     accuracy = max(ACCURACY, 0.1 * np.sqrt(min(missed, 1) / runs))
     work = space.dimension * min(runs, 1000) * len(models)

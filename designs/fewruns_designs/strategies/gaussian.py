@@ -23,6 +23,8 @@ class LargestVariance:
     def observe(self, index: int) -> None:
         column = self.column(index) - self.updates[:, index] @ self.updates
         update = column / np.sqrt(max(self.variance[index], column[index]) + self.noise[index])
+        # Where the variance is all rounding, updates beyond Cauchy and Schwarz's bound would feed on each other.
+        update = np.clip(update, -np.sqrt(self.variance), np.sqrt(self.variance))
         self.variance = np.maximum(self.variance - update**2, 0)
         self.updates = np.vstack([self.updates, update])
 

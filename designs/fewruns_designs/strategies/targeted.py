@@ -35,7 +35,7 @@ def targeted_points(
 
 
 def influences(model: GaussianModel) -> tuple[Array, Array]:
-    """Integration points, and ψ/2 on them for every first-order and total index, as (indices, points)."""
+    """Integration points, and ψ/2 times their weights for every first-order and total index, as (indices, points)."""
     space = model.space
     paired = paired_points(space, HALF)
     points = paired.both
@@ -47,11 +47,13 @@ def influences(model: GaussianModel) -> tuple[Array, Array]:
     # f − E_i f is the main effect, and what the remainder loses when factor i is drawn again.
     involved = np.zeros_like(effects)
     for swap in range(SWAPS):
-        order = np.roll(np.arange(len(points)), HALF) ^ swap
+        # Partners come from the other set's plain Sobol' points, which need no weights.
+        partners = np.arange(len(points) // 2) % HALF ^ swap
+        order = np.r_[partners + len(partners), partners]
         involved += values - model.swapped(points, points[order], singles) + effects[:, order]
     parts = np.vstack([effects, involved / SWAPS])
-    variance = max(float(centred @ centred), 1e-300)
-    return points, (parts - np.outer(parts @ centred / variance, centred)) / variance
+    weights = paired.weights / max(float(paired.weights @ centred**2), 1e-300)
+    return points, (parts - np.outer(parts @ (weights * centred), centred)) * weights
 
 
 def _criterion(model: GaussianModel, candidates: Array) -> VarianceReduction:

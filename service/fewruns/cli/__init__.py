@@ -51,4 +51,4 @@ def main() -> None:
         lines = [f"  {fault}" for fault in error.faults] if len(error.faults) > 1 else []
         sys.exit("\n".join([f"error: {len(lines):,} things to mend:" if lines else f"error: {error}", *lines]))
     except OSError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")

@@ -61,7 +61,7 @@ class Client:
         target = Path(path)
         if target.exists() and not overwrite:
             raise Conflict(f"{target} exists already")
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        with tempfile.TemporaryDirectory(dir=target.parent.resolve(strict=True)) as scratch:
             draft = Path(scratch, target.name)
             draft.touch(mode=0o600)
             with draft.open("wb") as file, closing(self.connection.send("GET", "/v1/backup", stream=True)) as response:

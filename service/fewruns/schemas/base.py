@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import from_json
 
 from fewruns.errors import Fault, InvalidInput, Malformed, TooLarge
@@ -22,6 +31,18 @@ class Request(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise explain(error.errors(), data) from None
+
+
+class Change(Request):
+    """Some of a thing's fields. People guess their names, so a refusal lists them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := [name for name in data if name not in cls.model_fields]):
+            advice = f"unknown field; the fields are {', '.join(cls.model_fields)}"
+            raise InvalidInput.listing([Fault(advice, field=str(name)[: limits.NAME_LENGTH]) for name in unknown])
+        return data
 
 
 class Reply(BaseModel):
@@ -64,7 +85,10 @@ def parse_json(body: bytes) -> Any:
 
 def explain(errors: Iterable[Mapping[str, Any]], data: object) -> InvalidInput:
     """Turn pydantic's errors into faults that name the field, and the input that it belongs to."""
-    return InvalidInput.listing(list(dict.fromkeys(_fault(error, data) for error in errors)))
+    faults = {_fault(error, data): error["type"].endswith("_type") for error in errors}
+    # Where one member of a union has the right type, the others' complaints are noise.
+    explained = {fault.field for fault, mistyped in faults.items() if not mistyped}
+    return InvalidInput.listing([it for it, mistyped in faults.items() if not (mistyped and it.field in explained)])
 
 
 def _fault(error: Mapping[str, Any], data: object) -> Fault:

@@ -3,13 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fewruns.schemas.analysis import SpecSummary
-from fewruns.schemas.base import LeaseSeconds, Reply, Request
+from fewruns.schemas.base import Change, LeaseSeconds, Reply
 from fewruns.schemas.methods import SmolyakDesign, Strategy, Surrogate
 from fewruns.schemas.runs import Reason
-from fewruns.schemas.spec import Attempts, Budget, CampaignSpec, Tolerance
+from fewruns.schemas.spec import Attempts, Budget, CampaignSpec, Tolerance, spelled_out
 
 State = Literal["running", "paused", "finished", "archived"]
 
@@ -39,7 +39,7 @@ class CampaignList(Reply):
     campaigns: list[CampaignStatus]
 
 
-class CampaignChange(Request):
+class CampaignChange(Change):
     """Only the fields that are given change. Null takes a setting back to its default."""
 
     budget: Budget | None = None
@@ -51,3 +51,5 @@ class CampaignChange(Request):
     max_attempts: Attempts | None = None
     paused: bool | None = None
     archived: bool | None = None
+
+    _methods = field_validator("strategy", "surrogate", mode="before")(spelled_out)

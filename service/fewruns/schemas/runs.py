@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from fewruns.schemas import limits
-from fewruns.schemas.base import Label, LeaseSeconds, Reply, Request, Value
+from fewruns.schemas.base import Change, Label, LeaseSeconds, Reply, Request, Value
 
 Reason = Literal["converged", "budget", "exhausted"]
 RunState = Literal["pending", "completed", "failed", "excluded"]
@@ -87,7 +87,7 @@ class Added(Reply):
     dry_run: bool
 
 
-class Correction(Request):
+class Correction(Change):
     """Values that are not named stay as they are."""
 
     reason: Annotated[_Text, Field(min_length=1)]

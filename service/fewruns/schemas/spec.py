@@ -52,6 +52,16 @@ _OutputOrName = Annotated[
 ]
 
 
+def spelled_out(choice: Any, info: ValidationInfo) -> Any:
+    """Read `"sobol"` as `{"method": "sobol"}`, and `{"size": 20}` as an option of the default method."""
+    if isinstance(choice, str):
+        return {"method": choice}
+    if isinstance(choice, dict) and "method" not in choice:
+        default = CampaignSpec.model_fields[str(info.field_name)].get_default(call_default_factory=True)
+        return {"method": default.method, **choice}
+    return choice
+
+
 class CampaignSpec(Request):
     """A campaign. Only `name`, `inputs` and `outputs` are required."""
 
@@ -75,16 +85,7 @@ class CampaignSpec(Request):
         """The names in a run's `inputs`, in order: constants too, and two for each disk."""
         return [column for law in self.inputs for column in law.columns]
 
-    @field_validator("initial_design", "strategy", "surrogate", mode="before")
-    @classmethod
-    def _default_method(cls, choice: Any, info: ValidationInfo) -> Any:
-        """Read `"sobol"` as `{"method": "sobol"}`, and `{"size": 20}` as an option of the default method."""
-        if isinstance(choice, str):
-            return {"method": choice}
-        if isinstance(choice, dict) and "method" not in choice:
-            default = cls.model_fields[str(info.field_name)].get_default(call_default_factory=True)
-            return {"method": default.method, **choice}
-        return choice
+    _methods = field_validator("initial_design", "strategy", "surrogate", mode="before")(spelled_out)
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:

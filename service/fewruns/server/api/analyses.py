@@ -20,7 +20,9 @@ async def indices(call: Reader, wait: _Wait = None) -> Any:
     """Sobol indices with 95% intervals. `wait=0` answers at once, with `stale`."""
     body, _, stale = await analysing.cached(call, analysing.INDICES, wait=wait)
     if body is None:
-        return analysis.Indices(runs=0, stale=True, outputs={})
+        outputs = await call.read(lambda ledger: ledger.spec.outputs)
+        blank = {output.name: analysis.OutputIndices(status="too_few_runs", runs=0) for output in outputs}
+        return analysis.Indices(runs=0, stale=True, outputs=blank)
     return analysis.Indices.model_validate_json(body).model_copy(update={"stale": True}) if stale else _json(body)
 
 

@@ -8,11 +8,13 @@ from fewruns.server.modelling.study import Results, Study
 from fewruns_designs.arrays import Array
 from fewruns_designs.sensitivity.intervals import intervals
 from fewruns_designs.series import Series, Steps
-from fewruns_designs.surrogate import Surrogate
+from fewruns_designs.surrogate import Misfit, Surrogate
 
 POOR_FIT = 0.2
 """A fit is poor if it may miss more than this share of the variance."""
 MOST_PAIRS = 200
+BLIND = ("coarse_grid", "untried_categories")
+"""Runs that cannot see a kind of error prove nothing, however narrow their intervals."""
 
 
 def indices_of(study: Study, *, warn: bool = True) -> Indices:
@@ -27,10 +29,9 @@ def indices_of(study: Study, *, warn: bool = True) -> Indices:
 
 
 def is_converged(indices: Indices, tolerance: float) -> bool:
-    """A constant output neither makes a campaign converged nor holds back its other outputs."""
-    outputs = [output for output in indices.outputs.values() if output.status != "constant_output"]
-    # A grid too coarse to see its own error proves nothing, however narrow its intervals.
-    blind = any(warning.code == "coarse_grid" for output in outputs for warning in output.warnings)
+    """An output that is constant, or never reported, neither makes a campaign converged nor holds back the others."""
+    outputs = [output for output in indices.outputs.values() if output.runs and output.status != "constant_output"]
+    blind = any(warning.code in BLIND for output in indices.outputs.values() for warning in output.warnings)
     narrow = all(output.status == "ok" and (output.half_width or 0) <= tolerance for output in outputs)
     return bool(outputs) and narrow and not blind
 
@@ -47,7 +48,7 @@ def _described(study: Study, results: Results, model: Surrogate) -> OutputIndice
     columns = {name: [column] for column, name in enumerate(names)} | space.columns
     groups = [sorted({c for member in members for c in columns[member]}) for members in study.spec.groups.values()]
     whole, steps = model.decompose_steps(groups) if isinstance(model, Series) else (model.decompose(groups), None)
-    misfit = model.misfit
+    misfit = _doubted(study, model.misfit, whole.variance)
     first, total, pairs, group_first, group_total = zip(
         whole.shares, *intervals(whole.shares, whole.variance, misfit), strict=True
     )
@@ -71,13 +72,20 @@ def _described(study: Study, results: Results, model: Surrogate) -> OutputIndice
             name: GroupIndices(first=closed, total=involved)
             for name, closed, involved in zip(study.spec.groups, _each(*group_first), _each(*group_total), strict=True)
         },
-        steps=_steps(names, results, model, steps) if isinstance(model, Series) and steps else None,
+        steps=_steps(study, results, model, steps) if isinstance(model, Series) and steps else None,
     )
 
 
-def _steps(names: tuple[str, ...], results: Results, model: Series, steps: Steps) -> list[StepIndices]:
+def _doubted(study: Study, misfit: Misfit, variance: Array | float) -> Misfit:
+    """Allow for untried categories, as if each could shift the output by three standard deviations."""
+    share = sum(float(weights.sum()) for _, weights in study.untried.values())
+    return misfit._replace(error=misfit.error + 9 * share * variance, truncated=True) if share else misfit
+
+
+def _steps(study: Study, results: Results, model: Series, steps: Steps) -> list[StepIndices]:
     described = [StepIndices(at=at) for at in results.output.axis or ()]
-    first, total, *_ = zip(steps.shares, *steps.bounds, strict=True)
+    bounds = intervals(steps.shares, steps.variance, _doubted(study, steps.misfit, steps.variance))
+    names, (first, total, *_) = study.space.names, zip(steps.shares, *bounds, strict=True)
     for row, position in enumerate(np.flatnonzero(results.steps)):
         step = described[position]
         step.mean, step.variance = float(steps.mean[row]), float(steps.variance[row])

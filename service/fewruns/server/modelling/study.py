@@ -17,7 +17,8 @@ from fewruns.server.modelling.evidence import Evidence
 from fewruns_designs.arrays import Array, Mask, Positions
 from fewruns_designs.gp import GaussianModel, fit_spectral
 from fewruns_designs.inputs import Space, space_of
-from fewruns_designs.series import Series
+from fewruns_designs.series import Series, bridged
+from fewruns_designs.strategies.categories import untried_categories
 from fewruns_designs.strategies.history import History
 from fewruns_designs.surrogate import Surrogate, varies
 
@@ -70,6 +71,11 @@ class Study:
         """The memory, with what this study's own fits have found."""
 
     @cached_property
+    def untried(self) -> dict[int, tuple[Array, Array]]:
+        """The categories with no result and no failure, by factor, with their probabilities."""
+        return untried_categories(self.space, np.vstack([self.history.completed, self.history.failed]))
+
+    @cached_property
     def results(self) -> list[Results]:
         return [self._results(output) for output in self.spec.outputs]
 
@@ -80,12 +86,13 @@ class Study:
         table = np.array([blank if cell is None else cell for cell in cells], float).reshape(-1, width)
         known = np.abs(table) < LARGEST_VALUE
         steps = known.sum(axis=0) > known.any(axis=1).sum() / 2
-        usable = np.flatnonzero(known[:, steps].all(axis=1) & known.any(axis=1))
+        table = bridged(np.where(known, table, np.nan)[:, steps])
+        usable = np.flatnonzero(np.isfinite(table).all(axis=1) & steps.any())
         points = self.history.completed
-        usable = usable[np.lexsort([table[usable, steps.argmax()], *points[usable].T])]
+        usable = usable[np.lexsort([*table[usable, :1].T, *points[usable].T])]
         ids = np.array([run.id for run in self.completed], np.intp)
         fewest = int(min(FEWEST_RUNS, self.space.size))
-        return Results(output, ids[usable], points[usable], table[np.ix_(usable, steps)], steps, fewest)
+        return Results(output, ids[usable], points[usable], table[usable], steps, fewest)
 
     def models(self) -> list[tuple[Results, Surrogate | None]]:
         """The campaign's own surrogate of each output that can have one."""

@@ -1,6 +1,7 @@
 """What a user should know before trusting the indices, in plain words."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -40,7 +41,22 @@ def _of_runs(study: Study, results: Results, model: Surrogate | None) -> Iterato
     if missing := len(study.completed) - len(results.ids):
         yield (
             "missing_outputs",
-            f"{missing} of {len(study.completed)} completed runs lack a usable value, and are left out.",
+            f"{missing} of {len(study.completed)} completed runs are left out, because their "
+            + (
+                "series has a gap that cannot be filled."
+                if results.output.axis
+                else "value is absent or beyond ±1e140."
+            ),
+        )
+    if len(results.ids) and study.untried:
+        untried = (
+            f"{names[column]} = {level}"
+            for column, (levels, _) in study.untried.items()
+            for level in space.laws[column].to_values(levels)
+        )
+        yield (
+            "untried_categories",
+            f"Some categories have no result, and may differ from all the others: {', '.join(islice(untried, 5))}.",
         )
     if model is None:
         return
