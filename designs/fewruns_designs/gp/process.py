@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from fewruns_designs.arrays import Array
 from fewruns_designs.gp.covariance import Covariance, Part
@@ -13,6 +14,7 @@ from fewruns_designs.gp.likelihood import optimism
 from fewruns_designs.gp.posterior import condition
 from fewruns_designs.gp.warp import Powers
 from fewruns_designs.inputs import Space
+from fewruns_designs.inputs.continuous import TAIL
 from fewruns_designs.sensitivity.cubature import cubature
 from fewruns_designs.sensitivity.sampling import Sampling, plan_sampling, sampled_decomposition
 from fewruns_designs.shares import Decomposition
@@ -21,6 +23,8 @@ from fewruns_designs.surrogate import Misfit, Prediction, Subsets, Surrogate
 Memory = dict[str, list[float]]
 """Learned parameters by name, from which a later fit can start."""
 BLOCK = 2048
+OVERREACH = 1.5
+"""An output that steepens in a tail is missed by many of a process's own standard deviations, so they are widened."""
 
 
 class _Typical(NamedTuple):
@@ -128,6 +132,13 @@ class GaussianProcess(GaussianModel):
         posterior = self.posterior
         return self.warp.inverse(posterior.kernel.swapped(base, other, subsets, posterior.centres, posterior.weights))
 
+    def _beyond(self, points: Array) -> Array:
+        """How far each point is past the runs along any tail, in normal scores."""
+        tails = [not law.bounded for law in self.space.laws]
+        scores, seen = (ndtri(np.clip(unit[:, tails], TAIL, 1 - TAIL)) for unit in (points, self.points))
+        gaps = scores - np.clip(scores, seen.min(axis=0), seen.max(axis=0))
+        return np.asarray(np.abs(gaps).max(axis=1, initial=0))
+
     def covariance(self, points: Array) -> Covariance:
         """The latent covariance, carried through the warp's slope."""
         posterior, kernel = self.posterior, self.posterior.kernel
@@ -135,7 +146,8 @@ class GaussianProcess(GaussianModel):
         prior = kernel.between(encoded, kernel.encode(posterior.centres))
         latent, explained = prior @ posterior.weights, prior @ posterior.whitener.T
         slope = np.abs(self.warp.slope(latent))
+        scale = slope * (1 + OVERREACH * self._beyond(points) ** 2)
         variance = np.maximum(kernel.diagonal(points) - np.einsum("pc,pc->p", explained, explained), 0)
-        parts, doubt = [Part(kernel, encoded, explained, slope)], self.warp.doubt(latent)
-        variance, noise = slope**2 * variance + doubt**2, slope**2 * posterior.noise
+        parts, doubt = [Part(kernel, encoded, explained, scale)], self.warp.doubt(latent)
+        variance, noise = scale**2 * variance + doubt**2, slope**2 * posterior.noise
         return Covariance(self.warp.inverse(latent), variance, noise, parts, doubt[:, None])

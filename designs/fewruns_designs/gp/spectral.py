@@ -46,9 +46,11 @@ def fit_spectral(
     order = _learning_order(points, values)
     few, more = (order[: max(size, 5 * space.dimension)] for size in (SEARCH_RUNS, LEARNING_RUNS))
     memory, trials = memory or {}, {}
+    # Leave-one-out says nothing of a tail beyond the runs, where a trend or a polynomial carries over best.
+    has_tails = bool(encoder_of(space).skewed) or not all(law.bounded for law in space.laws)
     for name, trial in _search(space, points[few], values[few], memory if len(few) == len(more) else {}, plain):
         trials[name] = trial
-        if trial.miss < GOOD_ENOUGH and (name != "ridge" or not encoder_of(space).skewed):
+        if trial.miss < GOOD_ENOUGH and (name == "spectral" or not has_tails):
             break
     if len(more) > len(few):
         trials = _refined(trials, points[more], values[more], memory)
