@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import qmc
 
-from benchmarks.scorecard import physical, published
+from benchmarks.scorecard import checking, published, tuning
 from fewruns_designs.inputs import Space, space_of
 
-SETS = {"published": published.PROBLEMS, "tuning": physical.TUNING, "checking": physical.CHECKING}
+SETS = {"published": published.PROBLEMS, "tuning": tuning.PROBLEMS, "checking": checking.PROBLEMS}
 DEFINITIONS = {name: definition for problems in SETS.values() for name, definition in problems.items()}
 REFERENCE = Path(__file__).with_name("reference.json")
 
