@@ -1,14 +1,14 @@
 """The scorecard for chaos and for divergence resampling: `python -m benchmarks.chaos_scorecard [lars] [chaos] [gp]`."""
 
-import json
 import sys
 
 import numpy as np
 from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
+from benchmarks import peers
 from benchmarks.scorecard.campaigns import indices_at, table_of
-from benchmarks.scorecard.problems import REFERENCE, SETS, load
+from benchmarks.scorecard.problems import SETS, load
 from benchmarks.scorecard.score import ERROR_FLOOR, OUR_RUNS, run_ratios
 
 SEEDS = {"lars": 8, "chaos": 4, "gp": 2}
@@ -44,8 +44,7 @@ def score_lars(problems):
                 found.append((problem.truth, table))
         error = gmean([table[:, column] for table in errors.values()], axis=None)
         print(f"lars, {runs} Latin points: error {error:.4f}, {interval_figures(found)}")
-    peers = json.loads(REFERENCE.with_name("peers.json").read_text())
-    print(f"run ratio against openturns_lars: {run_ratios(errors, peers)['openturns_lars']:.2f}")
+    print(f"run ratio against openturns_lars: {run_ratios(errors, peers.stored())['openturns_lars']:.2f}")
 
 
 def score_pdr(problems, model):

@@ -3,7 +3,7 @@
 Let u be the share of the variance that the surrogate misses, ν the noise over its variance, and n the runs. An index S
 scatters by a multiple of √(S·(1 − S)·(u or ν)/n), since its influence function has variance 4·S·(1 − S). And what is
 missed belongs to some inputs, which takes a multiple of u·S from any index and adds one of u·(1 − S) to totals.
-The multiples were set on the scorecard's published and tuning problems.
+The multiples allow for u being itself uncertain, and were set on the scorecard's published and tuning problems.
 """
 
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from fewruns_designs.arrays import Array
 from fewruns_designs.shares import Shares
 from fewruns_designs.surrogate import Misfit
 
-LOSS = 2.0
-GAINS = (0.1, 0.85, 0.25, 0.45, 0.85)
+LOSS = 4.0
+GAINS = (0.35, 1.3, 0.4, 0.7, 1.3)
 """In the order of `Shares`: first, total, pairs, then the groups' first and total."""
 USUAL_LEVERAGE = 4
 """The multiples allow for this much already."""
@@ -31,13 +31,14 @@ class Intervals(NamedTuple):
 def intervals(shares: Shares, variance: Array | float, misfit: Misfit) -> Intervals:
     variance = np.maximum(variance, 1e-300)
     lower, upper, floor = [], [], LEAST + misfit.sampling
-    gains, leverage = [1.0] * len(GAINS) if misfit.truncated else GAINS, max(misfit.leverage / USUAL_LEVERAGE, 1)
+    gains = [max(GAINS)] * len(GAINS) if misfit.truncated else GAINS
+    leverage = max(misfit.leverage / USUAL_LEVERAGE, 1)
     for share, gain in zip(shares, gains, strict=True):
         shape = np.shape(variance) + (1,) * (share.ndim - np.ndim(variance))
         missed = np.reshape(misfit.error / (variance + misfit.error), shape)
         noise = np.reshape(np.minimum(misfit.noise / variance, 1e6), shape) / misfit.runs
         spread = share * (1 - share)
-        by_error = 3.2 * (spread + 3 * missed) * missed * leverage / misfit.runs
+        by_error = 2 * (spread + 1.2 * missed) * missed * leverage / misfit.runs
         scatter = np.sqrt(by_error + 18 * (spread + 2 * noise) * noise)
         lower.append(np.clip(share - scatter - floor - LOSS * missed * share, 0, 1))
         upper.append(np.clip(share + scatter + floor + gain * missed * (1 - share), 0, 1))

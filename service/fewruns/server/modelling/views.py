@@ -12,13 +12,14 @@ from fewruns.schemas.methods import Chaos
 from fewruns.server.modelling.evidence import Evidence
 from fewruns.server.modelling.indices import indices_of
 from fewruns.server.modelling.study import Results, Study
-from fewruns_designs.plans.sobol import integration_points
+from fewruns_designs.sensitivity.cubature import cubature
 from fewruns_designs.sensitivity.effects import interaction, main_effects
 from fewruns_designs.series import Series
 from fewruns_designs.surrogate import Surrogate
 
 PROBABILITIES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 HISTORY_RUNS = (10, 14, 20, 28, 40, 56, 80, 120, 200, 400, 1000, 5000, 25_000)
+SAMPLE = 2**14
 SURFACES = 3
 PREDICTED_VALUES = 2_000_000
 
@@ -70,15 +71,17 @@ def effects(evidence: Evidence) -> analysis.Effects:
 
 def distribution(evidence: Evidence, threshold: float | None = None) -> analysis.Distribution:
     def view(_: Results, model: Surrogate) -> analysis.OutputDistribution:
-        values = model.mean(integration_points(model.space.dimension, 2**14))
+        points, weights = cubature(model.space.laws, SAMPLE)
+        everywhere = model.mean(points)
+        mean, values = float(weights @ everywhere), everywhere[:SAMPLE]
         quantiles = np.quantile(values, PROBABILITIES).tolist()
         # The outermost bins also hold the last thousandth of each tail.
         low, high = np.quantile(values, [0.001, 0.999])
         edges = np.linspace(low, high, 41)
         counts = np.histogram(np.clip(values, low, high), edges)[0]
         return analysis.OutputDistribution(
-            mean=float(values.mean()),
-            std=float(values.std()),
+            mean=mean,
+            std=float(np.sqrt(weights @ (everywhere - mean) ** 2)),
             quantiles=dict(zip(map(str, PROBABILITIES), quantiles, strict=True)),
             histogram=analysis.Histogram(edges=edges.tolist(), probabilities=(counts / len(values)).tolist()),
             exceedance=None if threshold is None else _exceedance(model, values - threshold, threshold),
