@@ -8,3 +8,10 @@ from numpy.typing import NDArray
 Array = NDArray[np.floating[Any]]
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+def frozen(array: Array) -> Array:
+    """A copy that cannot change, so that what is computed from it may be kept."""
+    copy = np.array(array)
+    copy.flags.writeable = False
+    return copy

@@ -43,10 +43,10 @@ class Encoder:
         }
         self.skewed = {column: moments for column, law in enumerate(space.laws) if (moments := _skewed_moments(law))}
         self.trend_owners = np.r_[self.linear_owners, np.array(list(self.skewed), np.intp)]
-        self._kept: deque[tuple[Array, Features]] = deque(maxlen=5)
+        self._kept: deque[tuple[Array, Features]] = deque(maxlen=8)
 
     def __call__(self, points: Array) -> Features:
-        """Integration points are read-only, and come again and again, so their features are kept."""
+        """Runs and integration points are frozen, and come again and again, so their features are kept."""
         if kept := [features for known, features in self._kept if known is points]:
             return kept[0]
         features = self._encoded(points)

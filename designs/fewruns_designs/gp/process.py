@@ -72,7 +72,7 @@ class GaussianModel(Surrogate):
     @cached_property
     def _typical(self) -> _Typical:
         points, weights = cubature(self.space.laws, 512)
-        covariance = self.covariance(self.space.snap(points))
+        covariance = self.covariance(points)
         squares, variance = (covariance.mean - weights @ covariance.mean) ** 2, float(weights @ covariance.variance)
         products = squares / (weights @ squares + 1e-300) * covariance.variance / (variance + 1e-300)
         # Errors that cancel as n independent ones would, but never more than errors that all have one sign.

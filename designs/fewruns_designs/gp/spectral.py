@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from fewruns_designs.arrays import Array, Positions
+from fewruns_designs.arrays import Array, Positions, frozen
 from fewruns_designs.gp.blend import Blend
 from fewruns_designs.gp.features import encoder_of
 from fewruns_designs.gp.kernel import Term
@@ -30,6 +30,8 @@ SEARCH_RUNS, LEARNING_RUNS = 100, 300
 """Candidates are sought on this many runs, and the best refined on this many. Conditioning uses every run."""
 GOOD_ENOUGH = 5e-5
 """A candidate that misses less than this share of the variance ends the search."""
+HOPELESS = 25
+"""A ridge that costs this much more than the spectral candidate is not worth mixing with main effects."""
 TEMPERATURE = 5.0
 """Evidence is trusted this many times less than its face value, since no candidate is the true model."""
 MOST_MEMBERS = 3
@@ -43,17 +45,17 @@ def fit_spectral(
         live = points[edge.live], values[edge.live]
         return Plateau(points, values, edge, fit_spectral(space, *live, memory=memory, plain=not varies(live[1])))
 
-    order = _learning_order(points, values)
+    points, order = frozen(points), _learning_order(points, values)
     few, more = (order[: max(size, 5 * space.dimension)] for size in (SEARCH_RUNS, LEARNING_RUNS))
     memory, trials = memory or {}, {}
     # Leave-one-out says nothing of a tail beyond the runs, where a trend or a polynomial carries over best.
     has_tails = bool(encoder_of(space).skewed) or not all(law.bounded for law in space.laws)
-    for name, trial in _search(space, points[few], values[few], memory if len(few) == len(more) else {}, plain):
+    for name, trial in _search(space, frozen(points[few]), values[few], memory if len(few) == len(more) else {}, plain):
         trials[name] = trial
         if trial.miss < GOOD_ENOUGH and (name == "spectral" or not has_tails):
             break
     if len(more) > len(few):
-        trials = _refined(trials, points[more], values[more], memory)
+        trials = _refined(trials, frozen(points[more]), values[more], memory)
 
     learned = {name: trial.theta.round(4).tolist() for name, trial in trials.items()}
     ranked = sorted(trials.values(), key=lambda trial: trial.penalised_cost)[:MOST_MEMBERS]
@@ -108,8 +110,10 @@ def _search(space: Space, points: Array, values: Array, memory: Memory, plain: b
     name, ridge = learned("ridge", np.r_[axial.kernel.theta, direction, axial.theta[-2:]])
     yield name, ridge
     yield learned("smooth", ridge.theta)
-    yield learned("spectral")
-    yield learned("mixed", ridge.theta)
+    name, spectral = learned("spectral")
+    yield name, spectral
+    if ridge.penalised_cost < spectral.penalised_cost + HOPELESS:
+        yield learned("mixed", ridge.theta)
 
 
 def _refined(trials: dict[str, Trial], points: Array, values: Array, memory: Memory) -> dict[str, Trial]:

@@ -44,9 +44,10 @@ class Polynomials:
         """φ[1] to φ[degree] at z, as (len(z), degree)."""
         values = np.empty((degree + 1, len(z)))
         values[0] = 1
-        for k in range(degree):
-            previous = self.b[k - 1] * values[k - 1] if k else 0.0
-            values[k + 1] = ((z - self.a[k]) * values[k] - previous) / self.b[k]
+        values[1:] = (z - self.a[:degree, None]) / self.b[:degree, None]
+        for k, ratio in enumerate((self.b[:degree][:-1] / self.b[1:degree]).tolist(), 1):
+            values[k + 1] *= values[k]
+            values[k + 1] -= ratio * values[k - 1]
         return values[1:].T
 
     def gauss_rule(self, size: int) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.stats import qmc
 
-from fewruns_designs.arrays import Array
+from fewruns_designs.arrays import Array, frozen
 
 
 def sobol_points(dimension: int, size: int, *, rng: np.random.Generator) -> Array:
@@ -17,6 +17,4 @@ def sobol_points(dimension: int, size: int, *, rng: np.random.Generator) -> Arra
 @lru_cache(maxsize=8)
 def integration_points(dimension: int, size: int) -> Array:
     """The same points on every call, so that an integral depends on its integrand alone."""
-    points = sobol_points(dimension, size, rng=np.random.default_rng(0))
-    points.flags.writeable = False
-    return points
+    return frozen(sobol_points(dimension, size, rng=np.random.default_rng(0)))

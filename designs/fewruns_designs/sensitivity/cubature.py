@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewruns_designs.arrays import Array
+from fewruns_designs.arrays import Array, frozen
 from fewruns_designs.inputs import Law
 from fewruns_designs.plans.sobol import integration_points, sobol_points
 
@@ -28,8 +28,7 @@ def cubature(laws: Sequence[Law], size: int) -> Cubature:
     extra = sobol_points(len(laws), sum(counts.values()), rng=np.random.default_rng(1))
     for column, block in zip(rare, np.split(extra, np.cumsum(list(counts.values()), dtype=int)), strict=False):
         block[block[:, column].argsort(), column] = rare[column].spread(len(block))
-    points = np.vstack([integration_points(len(laws), size), extra])
-    points.flags.writeable = False
+    points = frozen(np.vstack([integration_points(len(laws), size), extra]))
     density = np.full(len(points), float(size))
     for column, values in rare.items():
         density += counts[column] * values.ratio(points[:, column])

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from fewruns_designs.arrays import Array
+from fewruns_designs.arrays import Array, frozen
 from fewruns_designs.inputs import Space
 from fewruns_designs.sensitivity.cubature import cubature
 
@@ -16,8 +16,7 @@ class PairedPoints:
     def __init__(self, space: Space, size: int) -> None:
         points, self.pair_weights = cubature(tuple(law for law in space.laws for _ in "AB"), size)
         self.weights = np.tile(self.pair_weights, 2) / 2
-        self.both = np.vstack([points[:, 0::2], points[:, 1::2]])
-        self.both.flags.writeable = False
+        self.both = frozen(np.vstack([points[:, 0::2], points[:, 1::2]]))
         self.sets = self.both[: len(points)], self.both[len(points) :]
         degree = int(np.clip(size // (4 * space.dimension), 1, 10))
         # High degrees on a tail have their variance beyond the last point, where no regression can check it.
