@@ -16,11 +16,13 @@ from fewruns_designs.sensitivity.trend import paired_points
 from fewruns_designs.shares import Decomposition, Shares
 from fewruns_designs.surrogate import Subsets, Surrogate
 
-FEWEST, MOST = 2**9, 2**14
-ACCURACY = 0.0013
-"""The sampling error that the number of points aims at, unless the surrogate's own error dwarfs it."""
+FEWEST, MANY = 2**9, 2**14
+ACCURACY, LEAST_ACCURACY = 0.0013, 0.003
+"""The sampling error aimed at, unless the surrogate's own dwarfs it; and the aim once there are MANY points."""
 CHEAP_WORK, MOST_WORK = 2**20, 2**27
 """In points × factors × runs: what is not worth saving, and the cap."""
+MOST_VALUES = 2**19
+"""The cap on points × factors, beyond MANY points, for memory's sake."""
 
 
 class Sampling(NamedTuple):
@@ -109,6 +111,7 @@ def plan_sampling(models: Sequence[Surrogate], weights: Array | float = 1.0) -> 
     accuracy = max(ACCURACY, 0.1 * np.sqrt(min(missed, 1) / runs))
     work = space.dimension * min(runs, 1000) * len(models)
     wanted = max((roughness / accuracy) ** 1.5, min((roughness / ACCURACY) ** 1.5, CHEAP_WORK / work))
-    wanted = min(wanted, MOST, MOST_WORK / work)
+    most = max(MANY, min((roughness / LEAST_ACCURACY) ** 1.5, MOST_VALUES / space.dimension))
+    wanted = min(wanted, most, MOST_WORK / work)
     size = max(fewest, 1 << round(np.log2(wanted + 1)))
     return Sampling(size, roughness / size ** (2 / 3))
