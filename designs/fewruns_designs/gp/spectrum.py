@@ -1,5 +1,6 @@
 """Kernels built from each factor's orthonormal basis: k_i(u, v) = Σ_k λ_ik φ_ik(u) φ_ik(v)."""
 
+from collections.abc import Iterator
 from operator import attrgetter
 
 import numpy as np
@@ -107,12 +108,13 @@ class Product(Term[Features]):
         self.spectrum, self.spans = Spectrum(encoder, free_degrees), encoder.spans
         self.prior = Prior.joined(Prior.of(1, start=0, mean=1, std=3, bounds=(-8, 8)), self.spectrum.prior)
 
-    def _factors(self, theta: Array, a: Features, b: Features) -> list[Array]:
+    def _factors(self, theta: Array, a: Features, b: Features) -> Iterator[Array]:
+        """One at a time, since together they can fill the memory."""
         scaled = a.basis * self.spectrum(theta[1:])
-        factors: list[Array] = [scaled[:, span] @ b.basis[:, span].T for span in self.spans]
-        for factor in factors:
+        for span in self.spans:
+            factor = scaled[:, span] @ b.basis[:, span].T
             factor += 1
-        return factors
+            yield factor
 
     def between(self, theta: Array, a: Features, b: Features) -> Array:
         return _product(np.exp(theta[0]), self._factors(theta, a, b))
@@ -122,14 +124,13 @@ class Product(Term[Features]):
         return np.asarray(np.exp(theta[0]) * (1 + variances).prod(axis=1))
 
     def gram(self, theta: Array, a: Features) -> tuple[Array, Backward]:
-        factors = self._factors(theta, a, a)
-        matrix = _product(np.exp(theta[0]), factors)
+        matrix = self.between(theta, a, a)
 
         def backward(w: Array, alpha: Array) -> tuple[Array, Array]:
             weighted, moved = w * matrix, matrix * alpha
             traces, moves = np.empty_like(a.basis), np.empty_like(a.basis)
-            for span, factor in zip(self.spans, factors, strict=True):
-                inverse = 1 / factor
+            for span, factor in zip(self.spans, self._factors(theta, a, a), strict=True):
+                inverse = np.reciprocal(factor, out=factor)
                 traces[:, span] = (weighted * inverse) @ a.basis[:, span]
                 moves[:, span] = (moved * inverse) @ a.basis[:, span]
             scaled = a.basis * self.spectrum(theta[1:])
@@ -141,8 +142,9 @@ class Product(Term[Features]):
     def swapped(
         self, theta: Array, base: Features, other: Features, subsets: Subsets, centres: Features, weights: Array
     ) -> Array:
-        old, new = self._factors(theta, base, centres), self._factors(theta, other, centres) if any(subsets) else []
-        whole = _product(np.exp(theta[0]), old)
+        old = list(self._factors(theta, base, centres))
+        new = list(self._factors(theta, other, centres)) if any(subsets) else []
+        whole = _product(np.exp(theta[0]), iter(old))
         values = np.empty((len(subsets), len(whole)))
         for row, subset in enumerate(subsets):
             matrix = whole
@@ -153,8 +155,8 @@ class Product(Term[Features]):
         return values
 
 
-def _product(scale: float, factors: list[Array]) -> Array:
-    product = scale * factors[0]
-    for factor in factors[1:]:
+def _product(scale: float, factors: Iterator[Array]) -> Array:
+    product = scale * next(factors)
+    for factor in factors:
         product *= factor
     return product
