@@ -40,6 +40,7 @@ def serve(pipe: Pipe, location: str) -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     threadpool_limits(1)
     gc.freeze()  # Collections skip the libraries, whose pages stay shared with the fork server.
+    gc.set_threshold(2000, 10, 1000)  # Full collections would walk a large table's rows again and again.
     database = Database(location)
     try:
         while True:
