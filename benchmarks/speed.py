@@ -108,7 +108,7 @@ def main():
                 extra = [f"{seconds(our_intervals, fit_spectral(*data), decomposition):.2g}"]
             else:
                 ours, extra = seconds(our_proposal, *data, fit_spectral(space, points[:-1], data[2][:-1]).memory), []
-            ratio = f"{'over ' * (min(theirs) == PATIENCE)}{min(theirs) / ours:.2g}"
+            ratio = f"{'over ' * (min(theirs) == PATIENCE)}{min(theirs) / ours:.1f}"
             print(
                 "|",
                 " | ".join([f"{runs:,}", str(dimension), shown(ours), *map(shown, theirs), ratio, *extra]),

@@ -1,6 +1,6 @@
 """Do campaigns that say `converged` deserve to?
 
-python -m benchmarks.stopping [--tolerance 0.03] [--seeds 2]
+python -m benchmarks.stopping [--tolerance 0.03] [--seeds 4]
 """
 
 import argparse
@@ -31,7 +31,7 @@ def campaign(job, tolerance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tolerance", type=float, default=0.03)
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=4)
     options = parser.parse_args()
     jobs = itertools.product(DEFINITIONS, range(100, 100 + options.seeds))
     with ProcessPoolExecutor() as pool:

@@ -94,7 +94,7 @@ class GaussianModel(Surrogate):
         doubt = 0 if self.repeats[0] else min(1, (8 * self.space.dimension / runs) ** 2)
         missed = variance + fitted - (1 - doubt) * self.noise_variance
         surprise = np.mean((self.values - self.held_out) ** 2) / max(variance + fitted, 1e-300)
-        return float(missed * np.clip(surprise, 0.2, 1e3) ** 0.45 * np.exp(max(5 * self.freedom / runs - 1.65, 0)))
+        return float(missed * np.clip(surprise, 0.2, 1e3) ** 0.45 * np.exp(max(4.5 * self.freedom / runs - 1.45, 0)))
 
     @property
     def q2(self) -> float:

@@ -14,8 +14,8 @@ from fewruns_designs.arrays import Array
 from fewruns_designs.shares import Shares
 from fewruns_designs.surrogate import Misfit
 
-LOSS = 4.0
-GAINS = (0.35, 1.3, 0.4, 0.7, 1.3)
+LOSS = 3.0
+GAINS = (0.25, 1.0, 0.3, 0.55, 1.0)
 """In the order of `Shares`: first, total, pairs, then the groups' first and total."""
 USUAL_LEVERAGE = 4
 """The multiples allow for this much already."""
@@ -32,13 +32,14 @@ def intervals(shares: Shares, variance: Array | float, misfit: Misfit) -> Interv
     variance = np.maximum(variance, 1e-300)
     lower, upper, floor = [], [], LEAST + misfit.sampling
     gains = [max(GAINS)] * len(GAINS) if misfit.truncated else GAINS
-    leverage = max(misfit.leverage / USUAL_LEVERAGE, 1)
+    # With few runs a campaign stops on its luckiest fit, so those get more room.
+    caution = 1.8 * (1 + (50 / misfit.runs) ** 2) * max(misfit.leverage / USUAL_LEVERAGE, 1)
     for share, gain in zip(shares, gains, strict=True):
         shape = np.shape(variance) + (1,) * (share.ndim - np.ndim(variance))
         missed = np.reshape(misfit.error / (variance + misfit.error), shape)
         noise = np.reshape(np.minimum(misfit.noise / variance, 1e6), shape) / misfit.runs
         spread = share * (1 - share)
-        by_error = 2 * (spread + 1.2 * missed) * missed * leverage / misfit.runs
+        by_error = (spread + 0.3 * missed) * missed * caution / misfit.runs
         scatter = np.sqrt(by_error + 18 * (spread + 2 * noise) * noise)
         lower.append(np.clip(share - scatter - floor - LOSS * missed * share, 0, 1))
         upper.append(np.clip(share + scatter + floor + gain * missed * (1 - share), 0, 1))
