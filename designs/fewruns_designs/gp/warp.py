@@ -68,7 +68,7 @@ class Warp:
     def inverse(self, latent: Array) -> Array:
         raw = self.centre + self.spread * latent
         if self.power == 1:
-            return self.origin + self.scale * (1 + raw)
+            return np.asarray(self.origin + self.scale * (1 + raw))
         held = np.clip(raw, *self.limits)
         ratios, beyond = self._ratios(held), raw != held
         ratios[beyond] += (raw[beyond] - held[beyond]) * ratios[beyond] ** (1 - self.power)
