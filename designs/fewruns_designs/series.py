@@ -19,6 +19,8 @@ MOST_COMPONENTS = 12
 NEGLIGIBLE = 1e-5
 FEWEST_BRIDGED, BRIDGE = 10, 2
 """In a series of this many steps or more, a missing value is filled in if a known one is this near."""
+SMOOTH, FEWEST_WHOLE = 1e-3, 0.2
+"""Unless interpolation misses more than this share of a step's variance, and this share of the runs has no gap."""
 
 
 class Series(Surrogate):
@@ -127,10 +129,13 @@ def bridged(table: Array) -> Array:
     near = binary_dilation(~lacking, np.ones((1, 2 * BRIDGE + 1), bool))
     masked, steps = np.ma.masked_invalid(table), np.arange(table.shape[1])
     mean, std, filled = masked.mean(axis=0).filled(0), masked.std(axis=0).filled(0), table.copy()
+    scores = (masked - mean) / std
+    misses = scores[:, 1:-1] - (scores[:, :-2] + scores[:, 2:]) / 2
+    if (misses**2).mean() > SMOOTH and np.mean(~lacking.any(axis=1)) > FEWEST_WHOLE:
+        return table
     for row in np.flatnonzero(near.all(axis=1) & lacking.any(axis=1)):
         if (known := ~lacking[row] & (std > 0)).any():
-            scores = np.interp(steps, steps[known], (table[row, known] - mean[known]) / std[known])
-            filled[row, lacking[row]] = (mean + std * scores)[lacking[row]]
+            filled[row, lacking[row]] = (mean + std * np.interp(steps, steps[known], scores[row, known]))[lacking[row]]
     return filled
 
 

@@ -112,6 +112,19 @@ def test_a_rare_category_is_tried_before_a_campaign_converges(create, strategy):
     assert y.first["c"].estimate == approx(0.0999 / (0.0999 + 1 / 12), abs=0.01)
 
 
+def test_a_rare_categorys_interaction_is_not_taken_for_a_shift(create):
+    rare = {**category("c", ["usual", "rare"]), "weights": [0.97, 0.03]}
+    y = finish(create(inputs=[rare, uniform("x1", -1, 1)]), lambda c, x1: x1 * (5 if c == "rare" else 1))
+    assert y.first["c"].estimate < 0.02 and y.total["c"].estimate == approx(1 - 1.12**2 / 1.72, abs=0.02)
+
+
+def test_a_category_that_never_gives_a_result_is_given_up_and_named(create):
+    campaign = create(inputs=[category("c", list("abc")), uniform("x1")], budget=30)
+    y = finish(campaign, lambda c, x1: None if c == "b" else x1)
+    assert any(it.code == "poor_coverage" and "c = b" in it.message for it in y.warnings)
+    assert campaign.status().counts.failed < 10
+
+
 def test_untried_categories_are_named_and_widen_the_intervals(create):
     campaign = create(inputs=[category("c", list("abcdefgh")), uniform("x1")])
     y = bring(campaign, [row for row in latin_rows(campaign, 32) if row["c"] != "e"], lambda c, x1: x1)
@@ -128,6 +141,18 @@ def test_scattered_gaps_in_a_series_cost_no_run(create):
         lambda x1, x2: [None if rng.random() < 0.05 else t * x1 + t**2 * x2 for t in times.tolist()],
     )
     assert y.runs == 40 and y.first["x1"].estimate == approx(sum(times**2) / sum(times**2 + times**4), abs=0.005)
+
+
+def test_gaps_in_a_rough_series_are_not_interpolated(create):
+    campaign = create(outputs=[{"name": "y", "axis": list(range(12))}])
+    bring(campaign, latin_rows(campaign, 20), lambda x1, x2: [x1, x2] * 6)
+    y = bring(campaign, [{"x1": 0.1, "x2": 0.9}], lambda x1, x2: [x1, None] + [x1, x2] * 5)
+    assert y.runs == 20 and y.first["x1"].estimate == approx(0.5, abs=0.002)
+
+
+def test_steps_that_most_runs_lack_get_a_warning(create):
+    campaign = create(outputs=[{"name": "y", "axis": [0, 1, 2]}])
+    assert codes(bring(campaign, latin_rows(campaign, 20), lambda x1, x2: [x1, None, x2])) == {"missing_steps"}
 
 
 def test_a_series_that_is_cut_short_is_left_out(create):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
 from fewruns_designs.arrays import Array, Positions
 from fewruns_designs.inputs import Law, Space
@@ -14,6 +15,7 @@ from fewruns_designs.inputs.laws import PolynomialLaw
 from fewruns_designs.inputs.polynomials import Polynomials
 
 LARGEST_KEPT = 2**20
+NORMAL = Unbounded(stats.norm())
 
 
 class Features(NamedTuple):
@@ -28,7 +30,9 @@ class Features(NamedTuple):
 class Encoder:
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.degrees = [law.degrees(law.resolution) for law in space.laws]
+        # Powers of a value run wild in its tail. Hermite's polynomials of its normal score are tamer.
+        self.laws = [NORMAL if law.has_tail else law for law in space.laws]
+        self.degrees = [law.degrees(law.resolution) for law in self.laws]
         ends = np.cumsum([len(degrees) for degrees in self.degrees])
         self.spans = [slice(end - len(degrees), end) for end, degrees in zip(ends, self.degrees, strict=True)]
         self.owners: Positions = np.repeat(np.arange(space.dimension), [len(degrees) for degrees in self.degrees])
@@ -38,7 +42,7 @@ class Encoder:
         on_disks = {column for disk in self.disks for column in disk}
         self.logarithmic = {
             column: polynomials
-            for column, law in enumerate(space.laws)
+            for column, law in enumerate(self.laws)
             if column not in on_disks and (polynomials := _polynomials_of_logarithm(law))
         }
         self.skewed = {column: moments for column, law in enumerate(space.laws) if (moments := _skewed_moments(law))}
@@ -56,7 +60,7 @@ class Encoder:
 
     def _encoded(self, points: Array) -> Features:
         basis = np.empty((len(self.owners), len(points))).T
-        for column, (law, span) in enumerate(zip(self.space.laws, self.spans, strict=True)):
+        for column, (law, span) in enumerate(zip(self.laws, self.spans, strict=True)):
             if column in self.logarithmic:
                 basis[:, span] = self.logarithmic[column](np.log(law.quantile(points[:, column])), law.resolution)
             else:
@@ -94,13 +98,14 @@ def _skewed_moments(law: Law) -> tuple[float, float] | None:
 
     An output often has a term in that value itself, and only a trend in it carries over to the tail.
     """
-    if not isinstance(law, Unbounded | LogUniform):
+    if not (law.has_tail or isinstance(law, LogUniform)):
         return None
-    unit, weights = law.quadrature(40)
+    basis = NORMAL if law.has_tail else law
+    unit, weights = basis.quadrature(40)
     values = law.quantile(unit)
     centred = (values - weights @ values) / (scale := np.ptp(values))
     std = np.sqrt(weights @ centred**2)
-    correlation = (weights * centred) @ law.basis(unit, 1)[:, 0] / std
+    correlation = (weights * centred) @ basis.basis(unit, 1)[:, 0] / std
     return (float(weights @ values), float(std * scale)) if correlation < 0.99 else None
 
 

@@ -134,7 +134,7 @@ class GaussianProcess(GaussianModel):
 
     def _beyond(self, points: Array) -> Array:
         """How far each point is past the runs along any tail, in normal scores."""
-        tails = [not law.bounded for law in self.space.laws]
+        tails = [law.has_tail for law in self.space.laws]
         scores, seen = (ndtri(np.clip(unit[:, tails], TAIL, 1 - TAIL)) for unit in (points, self.points))
         gaps = scores - np.clip(scores, seen.min(axis=0), seen.max(axis=0))
         return np.asarray(np.abs(gaps).max(axis=1, initial=0))

@@ -49,7 +49,7 @@ def fit_spectral(
     few, more = (order[: max(size, 5 * space.dimension)] for size in (SEARCH_RUNS, LEARNING_RUNS))
     memory, trials = memory or {}, {}
     # Leave-one-out says nothing of a tail beyond the runs, where a trend or a polynomial carries over best.
-    has_tails = bool(encoder_of(space).skewed) or not all(law.bounded for law in space.laws)
+    has_tails = bool(encoder_of(space).skewed) or any(law.has_tail for law in space.laws)
     for name, trial in _search(space, frozen(points[few]), values[few], memory if len(few) == len(more) else {}, plain):
         trials[name] = trial
         if trial.miss < GOOD_ENOUGH and (name == "spectral" or not has_tails):

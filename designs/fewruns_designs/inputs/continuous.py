@@ -59,8 +59,8 @@ class Bounded(PolynomialLaw):
         self.scale = float(law.isf(0.001) - law.ppf(0.001)) / 2
 
     @property
-    def resolution(self) -> int:
-        return 20 if np.ptp(self.law.support()) < 2.4 * self.scale else 8
+    def has_tail(self) -> bool:
+        return bool(np.ptp(self.law.support()) > 2.4 * self.scale)
 
     def quantile(self, unit: Array) -> Array:
         return np.asarray(np.clip(self.law.ppf(np.clip(unit, TAIL, 1 - TAIL)), *self.law.support()))

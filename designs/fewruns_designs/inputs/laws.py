@@ -41,14 +41,19 @@ class Law(ABC):
         """Nodes, as probabilities, and weights that integrate products of two functions of degree below `size`."""
 
     @property
+    def has_tail(self) -> bool:
+        """Whether it reaches well beyond the values that runs are likely to take."""
+        return not self.bounded
+
+    @property
     def resolution(self) -> int:
         """The highest degree that a smooth surrogate should use: tails make high degrees wild."""
-        return 20 if self.bounded else 8
+        return 8 if self.has_tail else 20
 
     @property
     def rare(self) -> Rare | None:
         """Its values that plain sampling would miss."""
-        return None if self.bounded else Tails()
+        return Tails() if self.has_tail else None
 
     def to_values(self, unit: Array) -> list[Any]:
         """The plain Python value at each probability."""

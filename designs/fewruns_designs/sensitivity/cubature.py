@@ -32,7 +32,7 @@ def cubature(laws: Sequence[Law], size: int) -> Cubature:
     extra = sobol_points(len(laws), sum(counts.values()), rng=np.random.default_rng(1))
     for column, block in zip(rare, np.split(extra, np.cumsum(list(counts.values()), dtype=int)), strict=False):
         block[block[:, column].argsort(), column] = rare[column].spread(len(block))
-    tails = [not law.bounded for law in laws]
+    tails = [law.has_tail for law in laws]
     wide = sobol_points(len(laws), size // 4 * any(tails), rng=np.random.default_rng(2))
     wide[:, tails] = ndtr(np.clip(WIDTH * ndtri(wide[:, tails]), -7, 7))
     points = frozen(np.vstack([integration_points(len(laws), size), extra, wide]))

@@ -21,7 +21,7 @@ class PairedPoints:
         degree = int(np.clip(size // (4 * space.dimension), 1, 10))
         # High degrees on a tail have their variance beyond the last point, where no regression can check it.
         self.bases = [
-            law.basis(unit, degree if law.bounded else min(degree, 3))[:, : size // (2 * space.dimension) + 1]
+            law.basis(unit, min(degree, 3) if law.has_tail else degree)[:, : size // (2 * space.dimension) + 1]
             for law, unit in zip(space.laws, self.both.T, strict=True)
         ]
         self.design = np.hstack([np.ones((len(self.both), 1)), *self.bases])

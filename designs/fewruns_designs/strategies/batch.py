@@ -76,5 +76,5 @@ def _candidates(space: Space, history: History, size: int, rng: np.random.Genera
     points = sobol_points(space.dimension, size, rng=rng)
     for law, unit in zip(space.laws, points[size // 2 :].T, strict=True):
         if law.ordered and not law.periodic:
-            unit[:] = np.sin(np.pi / 2 * unit) ** 2 if law.bounded else special.ndtr(1.3 * special.ndtri(unit))
+            unit[:] = special.ndtr(1.3 * special.ndtri(unit)) if law.has_tail else np.sin(np.pi / 2 * unit) ** 2
     return rng.permutation(np.unique(space.snap(points), axis=0))

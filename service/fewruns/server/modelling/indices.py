@@ -8,6 +8,7 @@ from fewruns.server.modelling.study import Results, Study
 from fewruns_designs.arrays import Array
 from fewruns_designs.sensitivity.intervals import intervals
 from fewruns_designs.series import Series, Steps
+from fewruns_designs.strategies.categories import Category
 from fewruns_designs.surrogate import Misfit, Surrogate
 
 POOR_FIT = 0.2
@@ -48,7 +49,7 @@ def _described(study: Study, results: Results, model: Surrogate) -> OutputIndice
     columns = {name: [column] for column, name in enumerate(names)} | space.columns
     groups = [sorted({c for member in members for c in columns[member]}) for members in study.spec.groups.values()]
     whole, steps = model.decompose_steps(groups) if isinstance(model, Series) else (model.decompose(groups), None)
-    misfit = _doubted(study, model.misfit, whole.variance)
+    misfit = _doubted(study.thin(results), model.misfit, whole.variance)
     first, total, pairs, group_first, group_total = zip(
         whole.shares, *intervals(whole.shares, whole.variance, misfit), strict=True
     )
@@ -76,15 +77,15 @@ def _described(study: Study, results: Results, model: Surrogate) -> OutputIndice
     )
 
 
-def _doubted(study: Study, misfit: Misfit, variance: Array | float) -> Misfit:
-    """Allow for untried categories, as if each could shift the output by three standard deviations."""
-    share = sum(float(weights.sum()) for _, weights in study.untried.values())
+def _doubted(thin: list[Category], misfit: Misfit, variance: Array | float) -> Misfit:
+    """Allow for categories with one result or none, as if each could shift the output by three standard deviations."""
+    share = sum(category.probability for category in thin if category.wanted and category.results < 2)
     return misfit._replace(error=misfit.error + 9 * share * variance, truncated=True) if share else misfit
 
 
 def _steps(study: Study, results: Results, model: Series, steps: Steps) -> list[StepIndices]:
     described = [StepIndices(at=at) for at in results.output.axis or ()]
-    bounds = intervals(steps.shares, steps.variance, _doubted(study, steps.misfit, steps.variance))
+    bounds = intervals(steps.shares, steps.variance, _doubted(study.thin(results), steps.misfit, steps.variance))
     names, (first, total, *_) = study.space.names, zip(steps.shares, *bounds, strict=True)
     for row, position in enumerate(np.flatnonzero(results.steps)):
         step = described[position]

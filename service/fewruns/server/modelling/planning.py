@@ -23,7 +23,7 @@ from fewruns_designs.plans.optimal import check_optimal, optimal_points, optimal
 from fewruns_designs.plans.smolyak import check_smolyak, smolyak_grid
 from fewruns_designs.plans.sobol import sobol_points
 from fewruns_designs.series import Series
-from fewruns_designs.strategies.categories import with_untried_categories
+from fewruns_designs.strategies.categories import with_categories
 from fewruns_designs.strategies.divergence import divergence_points
 from fewruns_designs.strategies.filling import filling_points
 from fewruns_designs.strategies.repeats import repeated_point
@@ -130,7 +130,8 @@ def propose(evidence: Evidence, count: int, batch: int) -> Plan:
     points = []
     if count and not isinstance(study.spec.strategy, methods.NoStrategy):
         chosen = _chosen(study, count, np.random.default_rng([study.spec.seed, 1, batch]))
-        points = study.space.to_rows(with_untried_categories(study.space, study.history.taken, chosen))
+        thin = [category for results in study.results for category in study.thin(results) if category.wanted]
+        points = study.space.to_rows(with_categories(thin, study.history.pending, study.history.taken, chosen))
     return Plan(points, study.learned, converged, indices)
 
 

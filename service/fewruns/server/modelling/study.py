@@ -18,7 +18,7 @@ from fewruns_designs.arrays import Array, Mask, Positions
 from fewruns_designs.gp import GaussianModel, fit_spectral
 from fewruns_designs.inputs import Space, space_of
 from fewruns_designs.series import Series, bridged
-from fewruns_designs.strategies.categories import untried_categories
+from fewruns_designs.strategies.categories import Category, thin_categories
 from fewruns_designs.strategies.history import History
 from fewruns_designs.surrogate import Surrogate, varies
 
@@ -70,10 +70,10 @@ class Study:
         self.learned: dict[str, Any] = dict(self.memory)
         """The memory, with what this study's own fits have found."""
 
-    @cached_property
-    def untried(self) -> dict[int, tuple[Array, Array]]:
-        """The categories with no result and no failure, by factor, with their probabilities."""
-        return untried_categories(self.space, np.vstack([self.history.completed, self.history.failed]))
+    def thin(self, results: Results) -> list[Category]:
+        """The categories of which an output has too few results."""
+        finished = np.vstack([self.history.completed, self.history.failed])
+        return list(thin_categories(self.space, results.points, finished)) if len(results.ids) else []
 
     @cached_property
     def results(self) -> list[Results]:

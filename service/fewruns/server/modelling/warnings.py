@@ -1,7 +1,6 @@
 """What a user should know before trusting the indices, in plain words."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from fewruns.schemas.analysis import Notice, OutputIndices
 from fewruns.server.modelling.study import Results, Study
 from fewruns_designs.inputs import Space
 from fewruns_designs.sensitivity.checks import outlying_run, strongest_correlation, uncovered_shares
+from fewruns_designs.strategies.categories import Category
 from fewruns_designs.strategies.failures import Extent, locate_failures
 from fewruns_designs.surrogate import Surrogate
 
@@ -48,15 +48,15 @@ def _of_runs(study: Study, results: Results, model: Surrogate | None) -> Iterato
                 else "value is absent or beyond ±1e140."
             ),
         )
-    if len(results.ids) and study.untried:
-        untried = (
-            f"{names[column]} = {level}"
-            for column, (levels, _) in study.untried.items()
-            for level in space.laws[column].to_values(levels)
-        )
+    if len(results.ids) and (dropped := int(np.sum(~results.steps))):
+        yield "missing_steps", f"Most runs lack {dropped} of the steps, so the indices describe only the others."
+    thin = study.thin(results)
+    if untried := [category for category in thin if category.wanted]:
+        yield "untried_categories", f"There are too few results to know the effect of {_categories(space, untried)}."
+    if barren := [category for category in thin if not category.results and not category.wanted]:
         yield (
-            "untried_categories",
-            f"Some categories have no result, and may differ from all the others: {', '.join(islice(untried, 5))}.",
+            "poor_coverage",
+            f"No run with {_categories(space, barren)} gave a result. The indices take it to be like the others.",
         )
     if model is None:
         return
@@ -80,6 +80,12 @@ def _of_runs(study: Study, results: Results, model: Surrogate | None) -> Iterato
             f"{names[first]} and {names[second]} are correlated in these runs ({correlation:+.2f}). "
             "The indices describe the declared laws, in which the inputs are independent.",
         )
+
+
+def _categories(space: Space, categories: list[Category]) -> str:
+    labels = (space.laws[it.column].to_values(np.array([it.unit]))[0] for it in categories)
+    named = [f"{space.names[it.column]} = {label}" for it, label in zip(categories[:5], labels, strict=False)]
+    return ", ".join(named) + ", ..." * (len(categories) > 5)
 
 
 def of_failures(study: Study) -> list[Notice]:
