@@ -107,3 +107,15 @@ def test_runs_come_in_pages(create, http):
     assert [run.inputs["x1"] for run in campaign.runs()] == [index / 1004 for index in range(1005)]
     pages = [http.get(f"{campaign.path}/runs", params={"after": after, "limit": 5}).json() for after in (995, 1000)]
     assert [(len(page["runs"]), page["next"]) for page in pages] == [(5, 1000), (5, None)]
+
+
+def test_an_output_can_be_told_later_but_not_changed(create):
+    campaign = create(outputs=["y", "z"], **FILLING)
+    (run,) = campaign.ask()
+    for outputs in {"y": 1.5}, {"z": 2.0}, {"z": 2.0}, {"y": 1.5}:
+        campaign.tell(run.id, outputs)
+    with pytest.raises(Conflict):
+        campaign.tell(run.id, {"y": 1.5, "z": 2.000000001})
+    stored = campaign.inspect(run.id)
+    assert stored.outputs == {"y": 1.5, "z": 2.0}
+    assert [event.kind for event in stored.history] == ["replaced", "conflict"]

@@ -14,6 +14,7 @@ from fewruns.server.campaigns.checking import check_inputs, check_outputs
 from fewruns.server.campaigns.ledger import Ledger, encode
 from fewruns.server.campaigns.listing import detail, view
 from fewruns.server.campaigns.refilling import refill
+from fewruns.server.tables.copies import Version, merge
 from fewruns_storage import history, runs
 
 NO_OUTPUT = "every output was missing or not finite"
@@ -82,9 +83,22 @@ def record(ledger: Ledger, run: runs.Run, outcome: Outcome, author: str) -> bool
         note(ledger, run, "replaced", author, "a result came for a run that had none", outcome)
         settle(ledger, run, outcome, author, excluded=run.state == "excluded")
         return True
+    if whole := _joined(run, outcome):
+        if whole.outputs != run.outputs:
+            note(ledger, run, "replaced", author, "outputs that were missing came later", whole)
+            settle(ledger, run, whole, author, excluded=run.state == "excluded")
+        return True
     if not any(event.after == told for event in events):
         note(ledger, run, "conflict", author, "a different result came for a finished run", outcome)
     return run.outputs is None  # Two failures agree, whatever their messages.
+
+
+def _joined(run: runs.Run, outcome: Outcome) -> Outcome | None:
+    """Both results as one, if no value differs where both have one."""
+    if run.outputs is None or outcome.outputs is None or outcome.inputs != run.inputs:
+        return None
+    old, new = (Version({}, from_json(outputs)) for outputs in (run.outputs, outcome.outputs))
+    return Outcome(run.inputs, encode(both), None) if (both := merge(new, old)) == merge(old, new) else None
 
 
 async def correct(call: Call, run_id: int, request: Correction) -> RunDetail:
