@@ -24,10 +24,9 @@ _CHECK_FILE = "fewruns.server.campaigns.reconciling:check_file"
 
 
 class Update(NamedTuple):
-    """A result for a stored run. `had` is its outputs when the row was checked."""
+    """A result for a stored run."""
 
     row: int
-    had: str | None
     outcome: Outcome
 
 
@@ -87,7 +86,7 @@ def check_json(database: Database, name: str, body: bytes) -> Checked:
         if run.state != "pending" and (outcome.inputs, outcome.outputs) == (run.inputs, run.outputs):
             checked.skipped += 1
         elif run.outputs is None:
-            checked.updates[run.id] = Update(number, None, outcome)
+            checked.updates[run.id] = Update(number, outcome)
         else:
             raise different(run.id)
 
@@ -136,7 +135,7 @@ def _store(ledger: Ledger, checked: Checked, added: list[runs.Run], author: str)
         raise Conflict("the campaign was erased while its rows were being read")
     check_room(ledger, len(checked.outside))
     for run_id, update in checked.updates.items():
-        if not _update(ledger, ledger.run(run_id), update, author):
+        if not results.record(ledger, ledger.run(run_id), update.outcome, author):
             raise InvalidInput.listing([Fault(different(run_id).message, row=update.row)])
     for run_id, run in enumerate(added, campaign.runs + 1):
         run.campaign_id, run.id = campaign.id, run_id
@@ -148,14 +147,6 @@ def _store(ledger: Ledger, checked: Checked, added: list[runs.Run], author: str)
         # Runs from outside may stand in for points of the initial design.
         campaign.designed &= bool(campaign.issued) and ledger.spec.initial_design.method != "smolyak"
     return _tally(checked, dry_run=False)
-
-
-def _update(ledger: Ledger, run: runs.Run, update: Update, author: str) -> bool:
-    if update.had is None or update.had != run.outputs:
-        return results.record(ledger, run, update.outcome, author)
-    results.note(ledger, run, "replaced", author, "a file filled in outputs that were missing", update.outcome)
-    results.settle(ledger, run, update.outcome, author, excluded=run.state == "excluded")
-    return True
 
 
 def _tally(checked: Checked, *, dry_run: bool) -> Imported:

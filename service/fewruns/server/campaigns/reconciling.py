@@ -76,7 +76,7 @@ class _Stored:
         elif run.state == "pending" or not self._absorb(number, _version(outcome), run):
             if run.outputs is not None:
                 raise different(run_id)
-            self._checked.updates[run_id] = Update(number, None, outcome)
+            self._checked.updates[run_id] = Update(number, outcome)
             self.adjusted += [number] * (outcome.inputs != run.inputs)
 
     def without_copies(self) -> list[Outcome]:
@@ -120,7 +120,7 @@ class _Stored:
             self._checked.skipped += 1
         elif copies.adds_to(row, versions[0]) and (agreeing[0] is versions[0] or any(it.outputs for it in agreeing)):
             merged = Outcome(run.inputs, encode(copies.merge(row, versions[0])), None)
-            self._checked.updates[run.id] = Update(number, run.outputs, merged)
+            self._checked.updates[run.id] = Update(number, merged)
         else:
             return False
         return True
