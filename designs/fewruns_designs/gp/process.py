@@ -135,9 +135,9 @@ class GaussianProcess(GaussianModel):
     def _beyond(self, points: Array) -> Array:
         """How far each point is past the runs along any tail, in normal scores."""
         tails = [law.has_tail for law in self.space.laws]
-        scores, seen = (ndtri(np.clip(unit[:, tails], TAIL, 1 - TAIL)) for unit in (points, self.points))
-        gaps = scores - np.clip(scores, seen.min(axis=0), seen.max(axis=0))
-        return np.asarray(np.abs(gaps).max(axis=1, initial=0))
+        ends = np.array([self.points.min(axis=0), self.points.max(axis=0)])
+        scores, seen = (ndtri(np.clip(unit[:, tails], TAIL, 1 - TAIL)) for unit in (points, ends))
+        return np.asarray(np.abs(scores - np.clip(scores, *seen)).max(axis=1, initial=0))
 
     def covariance(self, points: Array) -> Covariance:
         """The latent covariance, carried through the warp's slope."""
